@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace culprit::interp {
+
+/// Reaching one of these is `inconclusive`.
+struct Limits {
+  uint64_t Steps = 20'000'000'000; ///< Instructions, over all threads.
+  uint64_t ThreadSteps = 1'000'000'000;
+  unsigned CallDepth = 1024;
+  uint64_t MemoryBytes = uint64_t(16) << 30;
+  uint64_t Threads = uint64_t(1) << 21; ///< In a larger grid, a sample of groups is interpreted.
+};
+
+struct Options {
+  Limits Limit;
+  uint64_t Seed = 0;
+  std::string Cpu; ///< Replaces the functions' own, for the wave size and the float model.
+  /// Ways in which the oracle's floats depart from the LangRef, by name, beyond the target's own.
+  std::vector<std::string> FloatModel;
+};
+
+/// The user's `--rtol` and `--atol`.
+struct Tolerance {
+  std::optional<double> Relative;
+  std::optional<double> Absolute;
+};
+
+} // namespace culprit::interp

@@ -1,0 +1,77 @@
+// The reference: everything that a correct compiler and device may leave in the buffers.
+#pragma once
+
+#include "culprit/interp/Options.h"
+#include "culprit/launch/Bound.h"
+#include "culprit/support/Diagnostic.h"
+
+#include <memory>
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace culprit::interp {
+
+struct ThreadId {
+  launch::Dim3 Group{};
+  launch::Dim3 Thread{};
+  auto operator<=>(const ThreadId &) const = default;
+};
+
+/// What one element of a buffer may hold after the run.
+struct Element {
+  enum class Kind : uint8_t { Unwritten, Exact, Bounded, Free };
+  Kind How = Kind::Free;
+  uint64_t Bits = 0;        ///< The value, or one of those allowed.
+  uint64_t Mask = 0;        ///< The bits of `Bits` that are fixed.
+  double Low = 0, High = 0; ///< Of a bounded element.
+};
+
+/// A buffer or global after the run.
+class BufferState {
+public:
+  struct Data;
+  explicit BufferState(std::shared_ptr<const Data> D) : D(std::move(D)) {}
+
+  const std::string &name() const;
+  launch::ElementType type() const;
+  uint64_t count() const;
+  Element at(uint64_t Index) const;
+  /// The thread of the main dispatch that last wrote the element.
+  std::optional<ThreadId> writer(uint64_t Index) const;
+  const Data &data() const { return *D; }
+
+private:
+  std::shared_ptr<const Data> D;
+};
+
+/// Of the elements that the kernel wrote.
+struct ElementCounts {
+  uint64_t Exact = 0, Bounded = 0, Free = 0;
+};
+
+/// It refers to no LLVM object, so it may outlive its module.
+struct Reference {
+  Verdict Result = Verdict::Ok; ///< Or `Invalid`, `Unsupported`, `Inconclusive`.
+  Diagnostic Why;
+  std::vector<BufferState> Buffers; ///< Buffers, then globals.
+  std::vector<std::string> Printed; ///< One entry per call, in no fixed order.
+  ElementCounts Counts;
+  uint64_t Steps = 0;
+  /// A choice decided a branch or an address, so the run was repeated with other seeds.
+  bool Sampled = false;
+  /// A thread waited for another in a way that the target does not promise will end.
+  bool NeededProgress = false;
+  uint64_t UncheckedGroups = 0;
+  std::vector<std::string> Notes;
+};
+
+/// Interprets the launch, as often as choices and races require. It never throws for anything that
+/// the kernel does, and does not change the module.
+Reference interpret(const llvm::Module &M, const launch::BoundLaunch &L, const Options &O = {});
+
+/// The reference as a launch file's `expect`: free elements are "any".
+std::vector<launch::Expectation> toExpectations(const Reference &R);
+
+} // namespace culprit::interp

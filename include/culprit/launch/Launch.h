@@ -1,0 +1,98 @@
+// A launch file in memory. docs/launch-files.md gives the format.
+#pragma once
+
+#include "culprit/launch/Element.h"
+#include "culprit/support/Bytes.h"
+
+#include <array>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace culprit::launch {
+
+using Dim3 = std::array<uint32_t, 3>;
+constexpr uint64_t volume(const Dim3 &D) { return uint64_t(D[0]) * D[1] * D[2]; }
+
+/// The address of a buffer plus `Offset`, stored in 8 bytes at byte `At` of other data.
+struct Pointer {
+  uint64_t At = 0;
+  std::string Buffer;
+  int64_t Offset = 0;
+};
+
+/// A device buffer, or a variable of the module that the host sets or reads.
+struct Buffer {
+  std::string Name;
+  ElementType Type = ElementType::U8;
+  Bytes Data;
+  std::vector<Pointer> Pointers;
+  bool KeepsInitializer = false; ///< A global given by its type alone. `Data` is then empty.
+
+  uint64_t count() const { return Data.size() / sizeOf(Type); }
+};
+
+/// An entry of `args`. It means something only against a parameter's type (ir/Bind.h).
+struct Arg {
+  struct Zero {};
+  struct Bits {
+    std::string Hex; ///< The digits after "0x", of any number.
+  };
+  struct Address {
+    std::string Buffer;
+    int64_t Offset = 0;
+  };
+  struct Local {
+    uint64_t Size = 0;
+  };
+  struct List {
+    std::vector<Arg> Items;
+  };
+  struct Copy {
+    std::string IrType;
+    std::vector<Arg> Value; ///< Exactly one.
+  };
+  /// Integers are `int64_t` when negative and `uint64_t` otherwise; `true` is 1.
+  std::variant<Zero, int64_t, uint64_t, double, Bits, Address, Local, List, Copy> Value;
+};
+
+/// One run of one kernel.
+struct Dispatch {
+  std::string Kernel; ///< Empty: the module's only kernel.
+  Dim3 Grid{1, 1, 1};
+  Dim3 Block{1, 1, 1};
+  uint64_t SharedBytes = 0;
+  std::vector<Arg> Args;
+  bool IfPresent = false;
+};
+
+/// The known-right contents of a buffer or global, as elements of its type.
+struct Expectation {
+  std::string Name;
+  Bytes Data;
+  std::vector<bool> Any; ///< Per element, or empty where every element is fixed.
+  double Rtol = 0;
+  double Atol = 0;
+};
+
+struct Launch {
+  Dispatch Main;
+  std::vector<Dispatch> Before;
+  std::vector<Buffer> Buffers;
+  std::vector<Buffer> Globals;
+  std::optional<unsigned> SubgroupSize;
+  std::vector<Expectation> Expect;
+  std::optional<std::string> ExpectOutput; ///< The text that the kernel should print.
+  std::vector<Dim3> CheckGroups;           ///< If any, only these groups are interpreted.
+  std::string Image; ///< The path of the compiled image that really ran, if it was captured.
+  bool Inferred = false;
+};
+
+/// The contents of a buffer or global after a run on a device.
+struct Output {
+  std::string Name;
+  Bytes Data;
+};
+
+} // namespace culprit::launch

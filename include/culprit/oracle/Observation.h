@@ -1,0 +1,64 @@
+#pragma once
+
+#include "culprit/interp/Compare.h"
+#include "culprit/support/Text.h"
+
+namespace culprit {
+class WireReader;
+class WireWriter;
+} // namespace culprit
+
+namespace culprit::oracle {
+
+/// The parts of a compile route, in order. `Driver` includes an assembler such as ptxas.
+enum class Stage : uint8_t { Reference, Parser, Rewrites, Passes, Codegen, Driver, Run };
+std::string_view toString(Stage S);
+
+struct StageOutput {
+  Stage Of = Stage::Passes;
+  std::string FileName; ///< As `--keep-files` saves it, such as "passes.ll".
+  std::string Data;
+  std::string Log;
+};
+
+/// What was really used, as opposed to what was asked for.
+struct Setup {
+  std::string Oracle;
+  std::string Llvm; ///< Such as "22.1.8".
+  std::string Passes;
+  std::string Cpu;
+  std::string Assembler;
+  std::string Device;
+  std::vector<std::string> Libraries;
+  bool Emulated = false;
+  bool SharedDevice = false; ///< A GPU, on which a launch that hangs must not be repeated.
+};
+
+/// What an oracle saw for one case and one variant.
+struct Observation {
+  Verdict Result = Verdict::Match;
+  Diagnostic Why;
+  /// Equal for two failures of the same kind: it holds no name, number or path from the case.
+  std::string Signature;
+  Stage LastStage = Stage::Reference; ///< Where the verdict was reached.
+  std::vector<interp::Difference> Differences;
+  uint64_t DifferenceCount = 0;
+  interp::ElementCounts Counts;
+  bool Sampled = false;
+  bool ValidityChecked = true;
+  unsigned Runs = 0, FailedRuns = 0;
+  std::vector<StageOutput> Stages;
+  std::vector<launch::Output> Outputs; ///< What the device left.
+  Setup Used;
+  Duration CompileTime{}, RunTime{};
+  std::vector<std::string> Notes;
+  std::vector<std::string> Warnings;
+};
+
+/// Whether both show a bug, with the same verdict and signature.
+bool sameFailure(const Observation &A, const Observation &B);
+
+void fields(WireWriter &Visit, Observation &O);
+void fields(WireReader &Visit, Observation &O);
+
+} // namespace culprit::oracle

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "culprit/oracle/Oracle.h"
+#include "culprit/support/Progress.h"
+
+namespace culprit::reduce {
+
+struct Options {
+  /// Receives reduced.ll and reduced.json at each improvement, and is resumed from. Empty: nothing
+  /// is written.
+  std::filesystem::path Directory;
+  unsigned Jobs = 1;
+  std::optional<Duration> Time;
+  std::optional<uint64_t> MaxOracleRuns;
+  /// An llvm-reduce script and its arguments, which then stands in for the oracle.
+  std::vector<std::string> Test;
+  /// A further condition on a candidate that fails as the input does, such as having the same
+  /// cause.
+  std::function<bool(oracle::Oracle &, const ir::Case &, const oracle::Observation &)> Keep;
+};
+
+struct Result {
+  enum class Stop { FixedPoint, Budget, Interrupted, DeviceHang, CannotSave };
+  /// The size after so many oracle runs.
+  struct Point {
+    uint64_t OracleRuns = 0;
+    size_t Instructions = 0;
+    std::string Step;
+  };
+
+  ir::Case Reduced;
+  oracle::Observation Seen; ///< Of the reduced case, as read back from disk.
+  size_t InstructionsBefore = 0, InstructionsAfter = 0;
+  uint64_t ThreadsBefore = 0, ThreadsAfter = 0;
+  uint64_t OracleRuns = 0;
+  Duration Elapsed{};
+  Stop Stopped = Stop::FixedPoint;
+  std::vector<Point> History;
+  std::vector<std::string> Notes;
+};
+
+/// Shrinks a case that shows the bug `Seen` under `V`, keeping it valid and failing the same way.
+Result reduce(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &V,
+              const oracle::Observation &Seen, const Options &Opts, Progress &P);
+
+} // namespace culprit::reduce
