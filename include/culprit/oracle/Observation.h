@@ -48,12 +48,17 @@ struct Observation {
   bool ValidityChecked = true;
   unsigned Runs = 0, FailedRuns = 0;
   std::vector<StageOutput> Stages;
+  /// The sites that each of the variant's rewrites changed, the late ones last.
+  std::vector<unsigned> RewriteSites;
   std::vector<launch::Output> Outputs; ///< What the device left.
   Setup Used;
   Duration CompileTime{}, RunTime{};
   std::vector<std::string> Notes;
   std::vector<std::string> Warnings;
 };
+
+/// The last output of that stage, or null if it did not run.
+const StageOutput *findOutput(const Observation &O, Stage Of);
 
 /// Whether both show a bug, with the same verdict and signature.
 bool sameFailure(const Observation &A, const Observation &B);

@@ -17,6 +17,10 @@ public:
   /// cannot run it, the compile stages still run, since a crash needs no reference. Throws an input
   /// error for a variant that makes no sense; all else is a verdict.
   virtual Observation observe(const ir::Case &C, const Variant &V) = 0;
+  /// Only the stages up to and including `Last`: no reference and no device, so flags may change
+  /// what a stage writes (`-print-pipeline-passes`, `-stop-after`). The verdict is `Ok` if they all
+  /// ran. `Stages` holds what each wrote and printed, that which failed too.
+  virtual Observation compile(const ir::Case &C, const Variant &V, Stage Last) = 0;
   /// The reference that `observe` compares with: this variant's float model and wave size.
   virtual std::shared_ptr<const interp::Reference> reference(const ir::Case &C,
                                                              const Variant &V) = 0;
@@ -25,7 +29,7 @@ public:
   virtual Variant resolve(const ir::Case &C, const Variant &V) = 0;
   /// The major version of the LLVM under test, for `ir::print`.
   virtual unsigned llvmMajor(const Variant &V) = 0;
-  /// How many calls of `observe` in this process reached a compiler.
+  /// How many calls of `observe` and `compile` in this process reached a compiler.
   virtual uint64_t runs() const = 0;
 };
 
