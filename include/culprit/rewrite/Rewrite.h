@@ -16,12 +16,15 @@ struct Site {
   std::string Text;
   std::string Source; ///< Empty without debug information.
 };
+template <class Io> void fields(Io &Visit, Site &S) { Visit(S.Location, S.Text, S.Source); }
 
 struct Info {
   std::string_view Name;
   std::string_view Summary;
   std::string_view Advice; ///< How a front end gets the same today, and where in its pipeline.
   std::vector<target::Family> Hazards; ///< Targets with reported bugs for this shape.
+  /// Kinds of site that can be asked for alone, as "NAME:PART", wherever a name is taken.
+  std::vector<std::string_view> Parts;
 };
 
 /// In the order in which they are best applied.
