@@ -27,6 +27,7 @@ struct LoadOptions {
   std::filesystem::path Launch; ///< Empty: the .json file of the same name, if there is one.
   std::string Target;           ///< A family or a triple, for IR that has no triple.
   bool AllowOutsideFiles = false;
+  unsigned Module = 0; ///< Which of several modules in one text, from 1; 0 leaves it to us.
 };
 
 /// Reads IR as users bring it ("-" is standard input), parsing it first in a child, and checks that

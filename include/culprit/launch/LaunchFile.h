@@ -7,6 +7,11 @@
 
 namespace culprit::launch {
 
+/// Of all buffers and globals of a launch together.
+constexpr uint64_t MaxBufferBytes = uint64_t(8) << 30;
+/// Of lists in `args`, and of brackets in IR.
+constexpr unsigned MaxNesting = 512;
+
 struct ReadOptions {
   bool AllowOutsideFiles = false; ///< Let `file` name something outside the launch's folder.
 };
@@ -20,7 +25,7 @@ Launch parseLaunch(std::string_view Text, const std::filesystem::path &Path,
 /// A launch as files. Buffers of up to 1,024 elements are inline.
 struct LaunchFiles {
   std::string Text;
-  /// The .npy files that `Text` names. Each name holds a hash of its contents, so a newer launch
+  /// The files that `Text` names. Each name holds a hash of its contents, so a newer launch
   /// never overwrites what an older one refers to.
   std::map<std::string, std::string> Arrays;
 };

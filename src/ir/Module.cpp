@@ -1,0 +1,145 @@
+#include "culprit/ir/Module.h"
+
+#include "Parse.h"
+#include "culprit/support/Text.h"
+
+#include <fmt/format.h>
+#include <llvm/AsmParser/LLParser.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/SourceMgr.h>
+
+using namespace llvm;
+
+namespace culprit::ir {
+namespace {
+
+template <class T> std::string nameOf(const T &Named) {
+  std::string Text;
+  raw_string_ostream Out(Text);
+  Named.printAsOperand(Out, /*PrintType=*/false);
+  return Text;
+}
+
+std::variant<OwnedModule, ParseFailure> parseText(std::string_view Text,
+                                                  std::unique_ptr<LLVMContext> Context) {
+  auto M = std::make_unique<Module>("", *Context);
+  SourceMgr Sources;
+  Sources.setDiagHandler([](const SMDiagnostic &, void *) {});
+  // The lexer needs a NUL after the text.
+  unsigned Id = Sources.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(Text), SMLoc());
+  SMDiagnostic Problem;
+  // Upgrading debug information runs the verifier, and ends the process if that objects.
+  if (LLParser(Sources.getMemoryBuffer(Id)->getBuffer(), Sources, Problem, M.get(), nullptr,
+               *Context)
+          .Run(/*UpgradeDebugInfo=*/false))
+    return ParseFailure{Problem.getMessage().str(), unsigned(std::max(Problem.getLineNo(), 0)),
+                        unsigned(Problem.getColumnNo() + 1), Problem.getLineContents().str()};
+  if (getDebugMetadataVersionFromModule(*M) != DEBUG_METADATA_VERSION)
+    StripDebugInfo(*M);
+  return OwnedModule(std::move(Context), std::move(M));
+}
+
+} // namespace
+
+OwnedModule::OwnedModule(std::unique_ptr<LLVMContext> Context, std::unique_ptr<Module> M)
+    : Context(std::move(Context)), M(std::move(M)) {}
+OwnedModule::OwnedModule(OwnedModule &&) noexcept = default;
+OwnedModule::~OwnedModule() = default;
+
+OwnedModule &OwnedModule::operator=(OwnedModule &&Other) noexcept {
+  // A module must go before its context.
+  M = std::move(Other.M);
+  Context = std::move(Other.Context);
+  return *this;
+}
+
+Error ParseFailure::toError(const std::string &Name) const {
+  Diagnostic D{"bad-ir", Line ? fmt::format("{}:{}:{}: {}", Name, Line, Column, Message)
+                              : fmt::format("{}: {}", Name, Message)};
+  constexpr size_t Around = 80;
+  size_t Start = Column > Around ? std::min<size_t>(Column - Around, LineText.size()) : 0;
+  if (std::string Shown = LineText.substr(Start, 2 * Around); !trim(Shown).empty())
+    D.add("at", std::string(trim(Shown)));
+  return {Verdict::Error, D};
+}
+
+bool isBitcode(std::string_view Ir) {
+  return Ir.starts_with("BC\xC0\xDE") || Ir.starts_with("\xDE\xC0\x17\x0B");
+}
+
+std::variant<OwnedModule, ParseFailure> tryParse(std::string_view Ir) {
+  auto Context = std::make_unique<LLVMContext>();
+  if (!isBitcode(Ir))
+    return parseText(Ir, std::move(Context));
+  auto M = parseBitcodeFile(MemoryBufferRef(Ir, ""), *Context);
+  if (!M)
+    return ParseFailure{"cannot read this bitcode: " + toString(M.takeError())};
+  return OwnedModule(std::move(Context), std::move(*M));
+}
+
+OwnedModule parse(std::string_view Ir, const std::string &Name) {
+  auto Result = tryParse(Ir);
+  if (auto *Failure = std::get_if<ParseFailure>(&Result))
+    throw Failure->toError(Name);
+  return std::get<OwnedModule>(std::move(Result));
+}
+
+std::optional<std::string> verify(const Module &M) {
+  std::string Text;
+  raw_string_ostream Out(Text);
+  if (!verifyModule(M, &Out))
+    return std::nullopt;
+  return std::string(trim(Text));
+}
+
+std::string print(const Module &M, unsigned Major) {
+  if (Major < LinkedLlvm)
+    throw unsupportedError("older-llvm", fmt::format("cannot write IR for LLVM {}", Major));
+  std::string Text = toText(M);
+  // Where a module was read from is no part of it.
+  if (Text.starts_with("; ModuleID"))
+    Text.erase(0, Text.find('\n') + 1);
+  return Text;
+}
+
+size_t countInstructions(const Module &M) {
+  size_t Count = 0;
+  for (const Function &F : M)
+    for (const BasicBlock &Block : F)
+      Count += Block.size();
+  return Count;
+}
+
+std::string describe(const Instruction &I) {
+  std::string Text = toText(I);
+  SmallVector<std::pair<unsigned, MDNode *>> Attached;
+  I.getAllMetadata(Attached);
+  if (!Attached.empty()) {
+    SmallVector<StringRef> Kinds;
+    I.getContext().getMDKindNames(Kinds);
+    size_t First = Text.rfind((", !" + Kinds[Attached.front().first] + " ").str());
+    Text.resize(std::min(First, Text.size()));
+  }
+  std::vector<std::string> Lines = split(Text, '\n');
+  for (std::string &Line : Lines)
+    Line = std::string(trim(Line));
+  return join(Lines, " ");
+}
+
+std::string location(const Instruction &I) {
+  return fmt::format("{}, block {}", nameOf(*I.getFunction()), nameOf(*I.getParent()));
+}
+
+std::string sourceLine(const Instruction &I) {
+  const DILocation *Where = I.getDebugLoc();
+  if (!Where || !Where->getLine())
+    return {};
+  std::string Text = fmt::format("{}:{}", Where->getFilename().str(), Where->getLine());
+  return Where->getColumn() ? fmt::format("{}:{}", Text, Where->getColumn()) : Text;
+}
+
+} // namespace culprit::ir

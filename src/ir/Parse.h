@@ -1,0 +1,32 @@
+#pragma once
+
+#include "culprit/ir/Module.h"
+#include "culprit/support/Diagnostic.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+#include <variant>
+
+namespace culprit::ir {
+
+struct ParseFailure {
+  std::string Message;
+  unsigned Line = 0; ///< From 1; 0 where there is no place, as in bitcode.
+  unsigned Column = 0;
+  std::string LineText;
+
+  Error toError(const std::string &Name) const;
+};
+
+bool isBitcode(std::string_view Ir);
+/// `parse`, for callers that can mend a failure.
+std::variant<OwnedModule, ParseFailure> tryParse(std::string_view Ir);
+
+/// A type, value or instruction as LLVM prints it.
+template <class T> std::string toText(const T &Printable) {
+  std::string Text;
+  llvm::raw_string_ostream(Text) << Printable;
+  return Text;
+}
+
+} // namespace culprit::ir

@@ -1,0 +1,23 @@
+// The elements of a buffer or an expectation, in each form that a launch file may give them.
+#pragma once
+
+#include "Node.h"
+#include "culprit/launch/Launch.h"
+
+namespace culprit::launch {
+
+ElementType readType(const Node &N);
+
+/// The value of "nan", "inf" and "-inf".
+std::optional<double> namedFloat(std::string_view Text);
+/// The digits of "0x...". Nothing for a string without that prefix.
+std::optional<std::string> readHex(const Node &N);
+/// The bits of one element.
+uint64_t readElement(const Node &N, ElementType Type);
+
+/// With `Any`, `null` is allowed and marked there.
+Bytes readValues(const Node &List, ElementType Type, std::vector<bool> *Any = nullptr);
+Bytes readFill(const Node &Value, ElementType Type, uint64_t Count);
+Bytes readRandom(const Node &Spec, ElementType Type, uint64_t Count);
+
+} // namespace culprit::launch
