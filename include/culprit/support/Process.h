@@ -19,7 +19,8 @@ using Environment = std::map<std::string, std::string>;
 struct Limits {
   /// Time that the child spent waiting for a busy processor does not count, where the system tells.
   std::optional<Duration> Time;
-  std::optional<uint64_t> MemoryBytes; ///< Of address space, which GPU runtimes cannot live with.
+  /// Of address space, beyond what a forked child inherits. GPU runtimes cannot live with one.
+  std::optional<uint64_t> MemoryBytes;
 };
 
 struct Command {

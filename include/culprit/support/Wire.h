@@ -41,7 +41,8 @@ private:
     else if constexpr (!std::is_empty_v<T>)
       fields(*this, const_cast<T &>(Value));
   }
-  void put(const std::string &Text) {
+  void put(const std::string &Text) { put(std::string_view(Text)); }
+  void put(std::string_view Text) {
     put<uint64_t>(Text.size());
     Bytes += Text;
   }
