@@ -1,0 +1,44 @@
+// Random kernels. A seed and options give the same bytes on every machine.
+#pragma once
+
+#include "culprit/ir/Case.h"
+#include "culprit/ir/Module.h"
+#include "culprit/target/Target.h"
+
+#include <map>
+#include <span>
+
+namespace culprit::generate {
+
+/// A kind of code that each kernel either has or lacks.
+struct FeatureInfo {
+  std::string_view Name;
+  unsigned Percent; ///< Of kernels that have it, at a weight of 1.
+  std::string_view Summary;
+};
+std::span<const FeatureInfo> allFeatures();
+
+struct Options {
+  target::Family Target = target::Family::Nvptx;
+  unsigned Size = 150; ///< Instructions, on average.
+  /// On the GPU targets, every cycle also ends when a counter of its own runs out.
+  bool Fuel = true;
+  /// By feature. A weight scales both the share of kernels and the use within one; 0 excludes.
+  std::map<std::string, double> Weights;
+  unsigned Llvm = ir::LinkedLlvm; ///< The release that the text is written for.
+};
+
+/// Throws an input error for an unknown feature or a number out of range.
+void validate(const Options &Opts);
+
+/// A kernel that ends, and is built to be free of undefined behaviour and races.
+ir::Case generate(uint64_t Seed, const Options &Opts);
+
+/// The kernels of these seeds in one module, launched in turn on buffers of their own, so that they
+/// share the fixed costs of compiling.
+ir::Case generate(std::span<const uint64_t> Seeds, const Options &Opts);
+
+/// The options of `culprit generate` that ask for `Opts`.
+std::vector<std::string> toArguments(const Options &Opts);
+
+} // namespace culprit::generate
