@@ -9,13 +9,16 @@ struct Options {
   /// Receives reduced.ll and reduced.json at each improvement, and is resumed from. Empty: nothing
   /// is written.
   std::filesystem::path Directory;
+  /// The files that the case was read from, which the result must not replace.
+  std::vector<std::filesystem::path> Inputs;
   unsigned Jobs = 1;
   std::optional<Duration> Time;
+  /// Runs that several jobs made ahead of need do not count, so the result is the same for any.
   std::optional<uint64_t> MaxOracleRuns;
   /// An llvm-reduce script and its arguments, which then stands in for the oracle.
   std::vector<std::string> Test;
   /// A further condition on a candidate that fails as the input does, such as having the same
-  /// cause.
+  /// cause. It is called in a child process.
   std::function<bool(oracle::Oracle &, const ir::Case &, const oracle::Observation &)> Keep;
 };
 
@@ -39,7 +42,12 @@ struct Result {
   std::vector<std::string> Notes;
 };
 
+/// Throws an input error if the result would replace one of `Opts.Inputs`.
+void checkOutput(const Options &Opts);
+
 /// Shrinks a case that shows the bug `Seen` under `V`, keeping it valid and failing the same way.
+/// With `Opts.Test`, `Seen` is ignored; if the script finds no bug in the case, or the kernel is
+/// invalid, the result holds the case as it was and that verdict.
 Result reduce(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &V,
               const oracle::Observation &Seen, const Options &Opts, Progress &P);
 
