@@ -2,6 +2,7 @@
 
 #include "Parse.h"
 #include "culprit/support/Text.h"
+#include "older/Older.h"
 
 #include <fmt/format.h>
 #include <llvm/AsmParser/LLParser.h>
@@ -97,9 +98,9 @@ std::optional<std::string> verify(const Module &M) {
 }
 
 std::string print(const Module &M, unsigned Major) {
-  if (Major < LinkedLlvm)
-    throw unsupportedError("older-llvm", fmt::format("cannot write IR for LLVM {}", Major));
   std::string Text = toText(M);
+  if (Major < LinkedLlvm)
+    Text = older::write(Text, Major);
   // Where a module was read from is no part of it.
   if (Text.starts_with("; ModuleID"))
     Text.erase(0, Text.find('\n') + 1);
