@@ -13,6 +13,8 @@
 #endif
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
+#else
+#include <link.h>
 #endif
 
 namespace culprit {
@@ -39,6 +41,22 @@ uint64_t platform::addressSpaceInUse() {
   uint64_t Pages = 0;
   std::ifstream("/proc/self/statm") >> Pages;
   return Pages * ::sysconf(_SC_PAGESIZE);
+}
+
+std::vector<std::string> platform::loadedLibraries() {
+  std::vector<std::string> Paths;
+#ifdef __APPLE__
+  for (uint32_t I = 1; I < _dyld_image_count(); ++I)
+    Paths.emplace_back(_dyld_get_image_name(I));
+#else
+  auto Add = [](dl_phdr_info *Library, size_t, void *List) {
+    if (*Library->dlpi_name)
+      static_cast<std::vector<std::string> *>(List)->emplace_back(Library->dlpi_name);
+    return 0;
+  };
+  ::dl_iterate_phdr(Add, &Paths);
+#endif
+  return Paths;
 }
 
 fs::path executablePath() {

@@ -26,8 +26,8 @@ struct DeviceChoice {
   std::string Api;    ///< "cuda", "opencl", "hip" or "metal".
   std::string Runner; ///< As `--runner` gives it. Empty: the one beside this program.
   Environment Env;    ///< Set where the runner runs, before the driver is loaded.
-  /// "device" (a number, or part of a name) and, for OpenCL, "platform" (likewise) and "icd" (a
-  /// file or folder where the runner runs). Empty values and other keys are ignored.
+  /// "device" (a number, or part of a name), "library" (the driver's file), for CUDA "stack" (bytes
+  /// per thread), and for OpenCL "platform" and "icd". Empty values and other keys are ignored.
   std::map<std::string, std::string> Settings;
 
   friend bool operator==(const DeviceChoice &, const DeviceChoice &) = default;
@@ -51,7 +51,10 @@ struct Job {
   /// For the driver's compiler: OpenCL's build options, or -O0 to -O4 for CUDA's.
   std::string BuildOptions;
   Duration CompileTimeout = std::chrono::seconds(60);
-  Duration RunTimeout = std::chrono::seconds(10);
+  Duration RunTimeout = std::chrono::seconds(10); ///< For each dispatch.
+  /// The code recurses, calls through pointers or has a variable `alloca`, so the driver cannot
+  /// size its stack.
+  bool UnboundedStack = false;
 };
 
 struct JobResult : RunResult {

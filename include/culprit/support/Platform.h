@@ -16,4 +16,7 @@ Duration timeWaitedForProcessor(pid_t Process);
 /// The size of this process's address space, or zero.
 uint64_t addressSpaceInUse();
 
+/// The paths of the shared libraries in this process.
+std::vector<std::string> loadedLibraries();
+
 } // namespace culprit::platform

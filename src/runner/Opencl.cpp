@@ -1,0 +1,329 @@
+// Any OpenCL runtime, through the ICD loader.
+//
+// The arena is shared virtual memory where the device has it, since only then may a buffer hold an
+// address. Elsewhere it is one buffer object, and arguments are sub-buffers of it.
+#include "Memory.h"
+#include "OpenclApi.h"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <unistd.h>
+#include <utility>
+
+namespace culprit::runner {
+namespace {
+
+using namespace cl;
+using launch::ImageKind;
+using Kind = launch::BoundArg::Kind;
+
+void check(int Code, std::string_view Doing) {
+  if (Code)
+    throw Failure(Status::Unsupported, fmt::format("cannot {}: {}", Doing, errorName(Code)));
+}
+
+/// PoCL makes machine code only once it knows the size of a group: after the launch is queued and
+/// before it counts as running. This keeps that time, and a crash in it, with the compiler.
+class LateCompile {
+public:
+  LateCompile(const Api &Cl, const Session &S) : Cl(Cl), S(S) {
+    S.Enter(Phase::Compiling);
+    Current = this;
+    for (size_t I = 0; I < std::size(Signals); ++I) {
+      struct sigaction Action{};
+      Action.sa_handler = onCrash;
+      Action.sa_flags = SA_RESETHAND | SA_NODEFER | SA_ONSTACK;
+      ::sigaction(Signals[I], &Action, &Before[I]);
+    }
+  }
+  LateCompile(const LateCompile &) = delete;
+  LateCompile &operator=(const LateCompile &) = delete;
+  ~LateCompile() {
+    for (size_t I = 0; I < std::size(Signals); ++I)
+      ::sigaction(Signals[I], &Before[I], nullptr);
+    Current = nullptr;
+  }
+
+  Handle Event = nullptr; ///< Of the launch.
+
+  void waitForStart() {
+    while (!announceStart())
+      ::usleep(500);
+  }
+
+private:
+  bool announceStart() {
+    if (!Event || number<int>(Cl.EventInfo, Event, Info::ExecutionStatus) > Running)
+      return false;
+    if (!Announced.test_and_set())
+      S.Enter(Phase::Running);
+    return true;
+  }
+
+  /// A kernel can crash before the next look at its event.
+  static void onCrash(int Signal) {
+    if (LateCompile *Self = Current)
+      Self->announceStart();
+    ::raise(Signal);
+  }
+
+  static constexpr int Signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGTRAP};
+  static inline std::atomic<LateCompile *> Current;
+  const Api &Cl;
+  const Session &S;
+  std::atomic_flag Announced;
+  struct sigaction Before[std::size(Signals)] = {};
+};
+
+class Opencl final : public Device {
+public:
+  Opencl(const Session &S, const Library &Lib) : S(S), Cl{Lib}, Use(chooseDevice(S, Cl)) {
+    int Code = 0;
+    Context = Cl.CreateContext(nullptr, 1, &Use.Device, nullptr, nullptr, &Code);
+    check(Code, "create an OpenCL context");
+    Queue = Cl.CreateQueue(Context, Use.Device, 0, &Code);
+    check(Code, "create an OpenCL queue");
+    HasSvm = Cl.SvmAllocate && (query<uint64_t>(Info::SvmCapabilities) & CoarseGrainSvm);
+  }
+
+  launch::DeviceInfo describe() override { return Use.Described; }
+
+  void load(const launch::Job &J) override {
+    std::string Options = J.BuildOptions;
+    if (J.Kind == ImageKind::Bitcode)
+      Options += " -x spir -spir-std=1.2";
+    Program = own(createProgram(J), Cl.ReleaseProgram);
+    if (int Code = Cl.Build(Program, 1, &Use.Device, Options.c_str(), nullptr, nullptr))
+      throw Failure(Code == BuildFailure ? Status::CompileRefused : Status::Unsupported,
+                    "the OpenCL runtime did not build the program: " + errorName(Code),
+                    text(Cl.BuildInfo, Program, Use.Device, Info::BuildLog));
+    for (const launch::BoundDispatch &D : J.Launch.Dispatches) {
+      int Code = 0;
+      Handle Kernel = Cl.CreateKernel(Program, D.Kernel.c_str(), &Code);
+      check(Code, fmt::format("find the kernel '{}' in the program", D.Kernel));
+      Kernels[D.Kernel] = own(Kernel, Cl.ReleaseKernel);
+    }
+  }
+
+  bool unload() override {
+    bool Usable = Cl.Finish(Queue) == 0;
+    for (; !Owned.empty(); Owned.pop_back())
+      Owned.back().second(Owned.back().first);
+    if (Shared)
+      Cl.SvmFree(Context, std::exchange(Shared, 0));
+    Kernels.clear();
+    SubBuffers.clear();
+    return Usable;
+  }
+
+  void allocate(uint64_t Size) override {
+    checkLimit("bytes of buffers", Size, query<uint64_t>(Info::MaxAllocation));
+    ArenaSize = Size;
+    // The default alignment is only that of the largest type, and runtimes may refuse any other.
+    if (HasSvm && (Shared = Cl.SvmAllocate(Context, ReadWrite, Size + Alignment, 0)))
+      return;
+    int Code = 0;
+    Handle Buffer = Cl.CreateBuffer(Context, ReadWrite, Size, nullptr, &Code);
+    check(Code, fmt::format("allocate {} bytes on the device", Size));
+    Arena = own(Buffer, Cl.ReleaseBuffer);
+  }
+
+  uint64_t address() override {
+    if (!Shared)
+      throw Failure(Status::Unsupported, "pointers inside buffers and arguments need shared "
+                                         "virtual memory, which this device lacks");
+    return (Shared + Alignment - 1) / Alignment * Alignment;
+  }
+
+  void write(uint64_t Offset, std::string_view Data) override {
+    check(Shared ? copy(Cl.SvmCopy, address() + Offset, asAddress(Data.data()), Data.size())
+                 : Cl.WriteBuffer(Queue, Arena, Blocking, Offset, Data.size(), Data.data(), 0,
+                                  nullptr, nullptr),
+          "copy to the device");
+  }
+
+  void read(uint64_t Offset, std::span<char> Into) override {
+    check(Shared ? copy(Cl.SvmCopy, asAddress(Into.data()), address() + Offset, Into.size())
+                 : Cl.ReadBuffer(Queue, Arena, Blocking, Offset, Into.size(), Into.data(), 0,
+                                 nullptr, nullptr),
+          "copy from the device");
+  }
+
+  /// Only Intel's runtimes let the host reach a program's variables.
+  Global findGlobal(const std::string &Name) override {
+    int (*Find)(Handle, Handle, const char *, size_t *, uintptr_t *) =
+        extension("clGetDeviceGlobalVariablePointerINTEL");
+    IntelCopy = extension("clEnqueueMemcpyINTEL");
+    if (!Find || !IntelCopy)
+      return Device::findGlobal(Name);
+    size_t Size = 0;
+    uintptr_t Address = 0;
+    check(Find(Use.Device, Program, Name.c_str(), &Size, &Address),
+          fmt::format("find the global '{}' in the program", Name));
+    return {Address, Size};
+  }
+
+  void writeGlobal(const Global &G, std::string_view Data) override {
+    check(copy(IntelCopy, G.Address, asAddress(Data.data()), Data.size()), "set a global");
+  }
+
+  void readGlobal(const Global &G, std::span<char> Into) override {
+    check(copy(IntelCopy, asAddress(Into.data()), G.Address, Into.size()), "read a global");
+  }
+
+  void launch(const launch::BoundDispatch &D, const Memory &Buffers) override {
+    Handle Kernel = Kernels.at(D.Kernel);
+    setArguments(Kernel, D, Buffers);
+    checkLimit("work-items in a group of this kernel", launch::volume(D.Block),
+               number<size_t>(Cl.GroupInfo, Kernel, Use.Device, Info::MaxGroupSize));
+    uint64_t Local = 0;
+    for (const launch::BoundArg &A : D.Args)
+      Local += A.LocalBytes;
+    checkLimit("bytes of local memory",
+               std::max(Local, number<uint64_t>(Cl.GroupInfo, Kernel, Use.Device,
+                                                Info::KernelLocalMemory)),
+               query<uint64_t>(Info::LocalMemory));
+    run(Kernel, D);
+  }
+
+private:
+  static constexpr uint32_t Blocking = 1;
+  static constexpr uint64_t Alignment = 256;
+
+  template <class T> T query(Info What) const { return number<T>(Cl.DeviceInfo, Use.Device, What); }
+  Library::Symbol extension(const char *Name) const {
+    return {Cl.FindExtension(Use.Platform, Name)};
+  }
+  static uintptr_t asAddress(const char *Host) { return reinterpret_cast<uintptr_t>(Host); }
+  int copy(Api::Copy *How, uintptr_t To, uintptr_t From, size_t Size) const {
+    return How(Queue, Blocking, To, From, Size, 0, nullptr, nullptr);
+  }
+  Handle own(Handle New, Api::Release *Release) { return Owned.emplace_back(New, Release).first; }
+
+  Handle createProgram(const launch::Job &J) const {
+    const char *Data = J.Image.data();
+    size_t Size = J.Image.size();
+    int Code = 0;
+    Handle Made = nullptr;
+    if (J.Kind == ImageKind::Spirv)
+      Made = Cl.ProgramFromIl(Context, Data, Size, &Code);
+    else if (J.Kind == ImageKind::Bitcode)
+      Made = Cl.ProgramFromBinary(Context, 1, &Use.Device, &Size, &Data, nullptr, &Code);
+    else
+      Made = Cl.ProgramFromSource(Context, 1, &Data, &Size, &Code);
+    check(Code, fmt::format("make a program from {}", toString(J.Kind)));
+    return Made;
+  }
+
+  /// It reaches to the arena's end, so that the kernel's stray writes land in the guard bands.
+  Handle subBuffer(int64_t Offset) {
+    uint32_t Unit = std::max(query<uint32_t>(Info::BaseAlignmentBits) / 8, 1U);
+    if (Offset < 0 || static_cast<uint64_t>(Offset) >= ArenaSize || Offset % Unit)
+      throw Failure(Status::Unsupported,
+                    fmt::format("without shared virtual memory, an argument must point into its "
+                                "buffer at a multiple of {} bytes",
+                                Unit));
+    Handle &Part = SubBuffers[Offset];
+    if (!Part) {
+      size_t Region[] = {static_cast<size_t>(Offset), ArenaSize - Offset};
+      int Code = 0;
+      Part = Cl.CreateSubBuffer(Arena, ReadWrite, RegionOfBuffer, Region, &Code);
+      check(Code, "create a sub-buffer");
+      own(Part, Cl.ReleaseBuffer);
+    }
+    return Part;
+  }
+
+  int setArgument(Handle Kernel, uint32_t Index, const launch::BoundArg &A, const Memory &Buffers) {
+    if (A.How == Kind::Local)
+      return Cl.SetArgument(Kernel, Index, std::max<uint64_t>(A.LocalBytes, 1), nullptr);
+    if (A.How != Kind::Pointer) {
+      std::string Value = Buffers.resolve(A.Data, A.Pointers);
+      return Cl.SetArgument(Kernel, Index, Value.size(), Value.data());
+    }
+    if (Shared && !A.Pointers.empty())
+      return Cl.SetSvmArgument(Kernel, Index, Buffers.addressOf(A.Pointers[0]));
+    Handle Buffer = A.Pointers.empty() ? nullptr : subBuffer(Buffers.offsetOf(A.Pointers[0]));
+    return Cl.SetArgument(Kernel, Index, sizeof(Handle), static_cast<const void *>(&Buffer));
+  }
+
+  void setArguments(Handle Kernel, const launch::BoundDispatch &D, const Memory &Buffers) {
+    auto Count = number<uint32_t>(Cl.KernelInfo, Kernel, Info::ArgumentCount);
+    if (Count != D.Args.size())
+      throw Failure(Status::Unsupported,
+                    fmt::format("'{}' has {} in the image and {} in the IR", D.Kernel,
+                                plural(Count, "parameter"), D.Args.size()));
+    if (D.SharedBytes)
+      throw Failure(Status::Unsupported, "OpenCL has dynamic local memory only as an argument");
+    for (uint32_t I = 0; I < Count; ++I)
+      check(setArgument(Kernel, I, D.Args[I], Buffers), fmt::format("pass argument {}", I));
+    // A kernel may reach the arena through an address alone. Runtimes to which that makes no
+    // difference may refuse the call.
+    if (Shared)
+      Cl.SetExecInfo(Kernel, SvmPointers, sizeof(Shared), &Shared);
+  }
+
+  void run(Handle Kernel, const launch::BoundDispatch &D) {
+    size_t Global[3], Local[3];
+    uint32_t Dimensions = 1;
+    for (uint32_t I = 0; I < 3; ++I) {
+      Local[I] = D.Block[I];
+      Global[I] = Local[I] * D.Grid[I];
+      if (Global[I] > 1)
+        Dimensions = I + 1;
+    }
+    std::optional<LateCompile> Late;
+    if (!Use.Described.IsGpu && Use.Described.Driver.starts_with("Portable Computing Language"))
+      Late.emplace(Cl, S);
+    Handle Plain = nullptr;
+    Handle &Event = Late ? Late->Event : Plain;
+    check(Cl.EnqueueKernel(Queue, Kernel, Dimensions, nullptr, Global, Local, 0, nullptr, &Event),
+          "launch the kernel with this grid and block");
+    own(Event, Cl.ReleaseEvent);
+    Cl.Flush(Queue);
+    if (Late)
+      Late->waitForStart();
+    int Code = Cl.Finish(Queue);
+    if (!Code)
+      Code = std::min(number<int>(Cl.EventInfo, Event, Info::ExecutionStatus), 0);
+    constexpr int OutOfDeviceMemory = -4, OutOfHostMemory = -6;
+    if (Code && Code != OutOfDeviceMemory && Code != OutOfHostMemory)
+      throw Failure(Status::Faulted, "the kernel ended with " + errorName(Code));
+    check(Code, "finish the launch");
+  }
+
+  const Session &S;
+  Api Cl;
+  Chosen Use;
+  Handle Context = nullptr, Queue = nullptr, Program = nullptr, Arena = nullptr;
+  bool HasSvm = false;
+  uintptr_t Shared = 0;
+  size_t ArenaSize = 0;
+  Api::Copy *IntelCopy = nullptr;
+  std::map<std::string, Handle> Kernels;
+  std::map<int64_t, Handle> SubBuffers;
+  std::vector<std::pair<Handle, Api::Release *>> Owned; ///< Until the job ends.
+};
+
+} // namespace
+
+std::unique_ptr<Device> openOpencl(const Session &S) {
+  // Cached binaries would hide a change of options or environment, and fill the user's disk.
+  const std::pair<const char *, std::string> Defaults[] = {{"POCL_KERNEL_CACHE", "0"},
+                                                           {"POCL_CACHE_DIR", S.Scratch / "pocl"},
+                                                           {"NEO_CACHE_PERSISTENT", "0"},
+                                                           {"MESA_SHADER_CACHE_DISABLE", "true"},
+                                                           {"CUDA_CACHE_DISABLE", "1"}};
+  for (const auto &[Name, Value] : Defaults)
+    ::setenv(Name, Value.c_str(), /*overwrite=*/0);
+  chooseVendors(S);
+  return std::make_unique<Opencl>(S,
+                                  Library(S, "the OpenCL loader",
+                                          {"libOpenCL.so.1", "libOpenCL.so",
+                                           "/System/Library/Frameworks/OpenCL.framework/OpenCL"}));
+}
+
+} // namespace culprit::runner
