@@ -127,14 +127,15 @@ Case loadCase(const fs::path &Path, const LoadOptions &Options) {
         LaunchPath.empty() && fs::exists(fs::symlink_status(Beside, Status)))
       LaunchPath = Beside;
   }
-  C.HasLaunch = !LaunchPath.empty();
+  C.HasLaunch = !LaunchPath.empty() && !Options.WithoutLaunch;
   if (C.HasLaunch)
     C.Launch = launch::readLaunch(LaunchPath, {Options.AllowOutsideFiles});
   return finish(std::move(C), LaunchPath.string(), Options);
 }
 
 Case makeCase(std::string Ir, std::string_view LaunchText, const LoadOptions &Options) {
-  Case C{.Name = "<ir>", .Ir = std::move(Ir), .HasLaunch = !LaunchText.empty()};
+  Case C{.Name = "<ir>", .Ir = std::move(Ir)};
+  C.HasLaunch = !LaunchText.empty() && !Options.WithoutLaunch;
   fs::path LaunchPath = Options.Launch.empty() ? "<launch>" : Options.Launch;
   if (C.HasLaunch)
     C.Launch = launch::parseLaunch(LaunchText, LaunchPath, {Options.AllowOutsideFiles});

@@ -28,6 +28,8 @@ struct LoadOptions {
   std::string Target;           ///< A family or a triple, for IR that has no triple.
   bool AllowOutsideFiles = false;
   unsigned Module = 0; ///< Which of several modules in one text, from 1; 0 leaves it to us.
+  bool WithoutLaunch =
+      false; ///< Load only the IR, whatever launch file is named or lies beside it.
 };
 
 /// Reads IR as users bring it ("-" is standard input), parsing it first in a child, and checks that
