@@ -1,18 +1,26 @@
 #include "culprit/support/Platform.h"
 
+#include "culprit/support/Diagnostic.h"
 #include "culprit/support/Files.h"
 #include "culprit/support/Process.h"
 
+#include <cerrno>
 #include <csignal>
+#include <cstddef>
 #include <fstream>
 #include <unistd.h>
 
 #ifdef __linux__
+#include <linux/audit.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <sched.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #endif
 #ifdef __APPLE__
 #include <mach-o/dyld.h>
+#include <sandbox.h>
 #else
 #include <link.h>
 #endif
@@ -57,6 +65,40 @@ std::vector<std::string> platform::loadedLibraries() {
   ::dl_iterate_phdr(Add, &Paths);
 #endif
   return Paths;
+}
+
+void platform::enterSandbox() {
+#if defined(__linux__) && (defined(__x86_64__) || defined(__aarch64__))
+#ifdef __x86_64__
+  constexpr uint32_t Architecture = AUDIT_ARCH_X86_64;
+#else
+  constexpr uint32_t Architecture = AUDIT_ARCH_AARCH64;
+#endif
+  constexpr sock_filter Allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+  constexpr sock_filter Deny = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM);
+  std::vector<sock_filter> Rules = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, arch)),
+      BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, Architecture, 1, 0), Deny,
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr))};
+  for (uint32_t Call : {SYS_write, SYS_writev, SYS_close, SYS_mmap, SYS_mremap, SYS_munmap,
+                        SYS_mprotect, SYS_madvise, SYS_brk, SYS_futex, SYS_rt_sigprocmask,
+                        SYS_rt_sigreturn, SYS_getpid, SYS_gettid, SYS_exit, SYS_exit_group})
+    Rules.insert(Rules.end(), {BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, Call, 0, 1), Allow});
+  Rules.push_back(Deny);
+  sock_fprog Program{static_cast<unsigned short>(Rules.size()), Rules.data()};
+  if (::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+      ::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &Program) == 0)
+    return;
+#elif defined(__APPLE__)
+  // Deprecated, but nothing else confines a process that is not an application bundle.
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
+  char *Problem = nullptr;
+  if (::sandbox_init(kSBXProfilePureComputation, SANDBOX_NAMED, &Problem) == 0)
+    return;
+#pragma clang diagnostic pop
+#endif
+  throw unsupportedError("no-sandbox", "this system offers no sandbox to run native code in");
 }
 
 fs::path executablePath() {

@@ -38,6 +38,9 @@ struct Variant {
   std::optional<Duration> CompileTimeout;
   std::optional<Duration> RunTimeout;
   unsigned Repeat = 1; ///< Runs behind a match.
+  /// Spend a few more runs on a wrong result: for its rate, and to see whether it depends on hints
+  /// or on the image. A search turns this off.
+  bool Examine = true;
   interp::Tolerance Tolerance;
   interp::Limits Limits;
   uint64_t Seed = 0;

@@ -19,4 +19,8 @@ uint64_t addressSpaceInUse();
 /// The paths of the shared libraries in this process.
 std::vector<std::string> loadedLibraries();
 
+/// From now on this process can compute, map memory, use the descriptors that it has, and end. Any
+/// other system call fails. Throws an unsupported error if the system refuses.
+void enterSandbox();
+
 } // namespace culprit::platform

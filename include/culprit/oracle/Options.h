@@ -1,0 +1,18 @@
+// A variant's options by the names that they have on the command line.
+#pragma once
+
+#include "culprit/oracle/Variant.h"
+
+namespace culprit::oracle {
+
+/// Without their dashes: "llvm", "llc-flag", ...
+std::vector<std::string> optionNames();
+
+/// Replaces an option that has one value, and adds to one that may be repeated. Throws an input
+/// error for an unknown name or a bad value.
+void setOption(Variant &V, std::string_view Name, const std::string &Value);
+
+/// `V` with these options set, as `--NAME VALUE` or `--NAME=VALUE`: the inverse of `toArguments`.
+Variant withArguments(Variant V, const std::vector<std::string> &Arguments);
+
+} // namespace culprit::oracle

@@ -1,0 +1,20 @@
+// Questions about IR as text, and small edits to it. Parsing and printing would reorder use lists
+// and respell the module, either of which can hide a bug.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace culprit::toolchain {
+
+bool isBitcode(std::string_view Ir);
+
+/// The string after `target Key =`, for "triple" or "datalayout", as it is written.
+std::optional<std::string> targetString(std::string_view Text, std::string_view Key);
+/// Changes nothing if there is no such line.
+std::string replaceTargetString(std::string Text, std::string_view Key, std::string_view Value);
+/// Gives each string attribute of that name this value.
+std::string replaceAttribute(std::string Text, std::string_view Name, std::string_view Value);
+
+} // namespace culprit::toolchain

@@ -1,0 +1,64 @@
+// An oracle file in memory. docs/oracles.md gives the format.
+#pragma once
+
+#include "culprit/oracle/Observation.h"
+#include "culprit/target/Target.h"
+
+#include <filesystem>
+#include <map>
+
+namespace culprit::oracle {
+
+struct StageKind;
+struct Executor;
+
+/// What a stage and a runner have in common.
+struct Step {
+  /// The "flags" of a built-in tool, or the whole "command". They may hold {placeholders}.
+  std::vector<std::string> Arguments;
+  std::vector<int> CrashCodes; ///< Exit codes of a command that mean what a fatal signal does.
+};
+
+struct StageSpec : Step {
+  const StageKind *Kind = nullptr;
+  Stage Part = Stage::Codegen;
+  std::string Output;           ///< The name of the file that it makes.
+  std::optional<unsigned> Llvm; ///< The version whose IR a command reads.
+};
+
+struct RunnerSpec : Step {
+  const Executor *Kind = nullptr;
+  std::string Api;  ///< Of culprit-runner.
+  bool Gpu = false; ///< Whether a command drives a device on which a hang must not be repeated.
+};
+
+struct Description {
+  std::string Name;
+  std::string Summary;
+  std::vector<target::Family> Targets; ///< Empty: any.
+  /// Of the built-in oracles that work here for a target, the highest is the default.
+  int Rank = 0;
+  std::string Passes;
+  std::string Cpu;               ///< Where neither the kernel nor a device names one.
+  std::vector<std::string> Cpus; ///< Those worth trying when no bug shows.
+  std::map<std::string, std::string> Variables;
+  std::vector<std::string> Floats; ///< For `interp::Options::FloatModel`.
+  std::vector<StageSpec> Stages;
+  RunnerSpec Runner;
+  std::string Remedy; ///< How to get what it needs.
+  bool UntestedOnHardware = false;
+  std::filesystem::path Folder; ///< Of a user's file.
+
+  bool takes(target::Family Family) const;
+};
+
+/// By rank, the highest first.
+const std::vector<Description> &builtInOracles();
+/// By name or file; a file is read once. Throws an input error that gives the file and the key.
+const Description &findOracle(const std::string &Name);
+
+using Placeholders = std::map<std::string, std::string>;
+/// Replaces each {name}; "{{" and "}}" stand for braces. Throws an input error for an unknown name.
+std::string expand(std::string_view Text, const Placeholders &Values);
+
+} // namespace culprit::oracle

@@ -1,0 +1,199 @@
+#include "Judge.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <cmath>
+
+namespace culprit::oracle {
+namespace {
+
+using launch::RunResult;
+using Status = RunResult::Status;
+
+/// How often a launch that went wrong on a device is run in all, to learn its rate.
+constexpr unsigned RunsForRate = 5;
+
+[[noreturn]] void rejectRun(Route &R, const RunResult &Run) {
+  auto Explain = [&](const char *Kind, std::string Message) {
+    Diagnostic Why{Kind, std::move(Message)};
+    return trim(Run.Log).empty() ? Why : Why.add("log", excerpt(Run.Log));
+  };
+  if (Run.How == Status::CompileRefused || Run.How == Status::CompileCrashed ||
+      Run.How == Status::CompileTimedOut) {
+    R.Seen.LastStage = Stage::Driver;
+    R.Seen.Stages.push_back({Stage::Driver, "driver", "", Run.Log});
+  }
+  switch (Run.How) {
+  case Status::Finished:
+  case Status::Unsupported:
+    throw Error(Verdict::Unsupported, Explain("cannot-run", Run.Message));
+  case Status::CompileRefused:
+    throw Error(Verdict::Unsupported, Explain("cannot-compile", Run.Message));
+  case Status::CompileCrashed:
+    throw Bug{Verdict::Crash, Explain("compiler-crash", Run.Message), "driver: crash"};
+  case Status::CompileTimedOut:
+    throw Bug{Verdict::Hang, Explain("compile-timeout", Run.Message), "driver: timeout"};
+  case Status::Faulted:
+    throw Bug{Verdict::Fault, Explain("fault", Run.Message), "run: fault"};
+  case Status::TimedOut:
+    throw Bug{Verdict::Hang,
+              Explain("run-timeout",
+                      "the launch did not finish within " + formatDuration(R.runTimeout())),
+              "run: timeout"};
+  }
+  llvm_unreachable("every status throws");
+}
+
+/// A fault or a hang counts only if the reference rules it out for the whole launch.
+void excuse(const Route &R, const Bug &Failure) {
+  const interp::Reference *Reference = R.knownReference();
+  if (!Reference || R.Seen.LastStage != Stage::Run)
+    return;
+  Diagnostic Why = Failure.Why;
+  if (Failure.Result == Verdict::Hang && Reference->NeededProgress)
+    throw Error(Verdict::Inconclusive,
+                Why.add("note", "threads wait for each other in a way that the target does not "
+                                "promise will end"));
+  if (Reference->UncheckedGroups)
+    throw Error(Verdict::Inconclusive,
+                Why.add("note", fmt::format("the cause may lie in the {} that were not interpreted",
+                                            plural(Reference->UncheckedGroups, "group"))));
+}
+
+void record(Observation &Seen, interp::Comparison Result) {
+  Seen.Result = Result.Result;
+  Seen.Signature = isBug(Result.Result) ? Result.Why.Kind : "";
+  Seen.Why = std::move(Result.Why);
+  Seen.Differences = std::move(Result.Differences);
+  Seen.DifferenceCount = Result.DifferenceCount;
+}
+
+bool holds(const launch::Expectation &Known, launch::ElementType Type, uint64_t Wanted,
+           uint64_t Got, const interp::Tolerance &Tolerance) {
+  if (Wanted == Got || !launch::isFloat(Type))
+    return Wanted == Got;
+  double A = launch::toDouble(Type, Wanted), B = launch::toDouble(Type, Got);
+  if (!std::isfinite(A) || !std::isfinite(B))
+    return std::isnan(A) && std::isnan(B);
+  double Allowed = Tolerance.Absolute.value_or(Known.Atol) +
+                   Tolerance.Relative.value_or(Known.Rtol) * std::abs(A);
+  return std::abs(A - B) <= Allowed;
+}
+
+void compareBuffer(interp::Comparison &Result, const launch::Buffer &B,
+                   const launch::Expectation &Known, std::string_view Got,
+                   const interp::Tolerance &Tolerance) {
+  if (Known.Data.view() == Got)
+    return;
+  uint64_t Size = launch::sizeOf(B.Type);
+  for (uint64_t I = 0; I < std::min(Known.Data.size(), Got.size()) / Size; ++I) {
+    uint64_t Wanted = launch::loadElement(Known.Data.view(), B.Type, I);
+    uint64_t Found = launch::loadElement(Got, B.Type, I);
+    auto Covers = [&](const launch::Pointer &P) {
+      return I * Size < P.At + sizeof(uint64_t) && P.At < (I + 1) * Size;
+    };
+    if (holds(Known, B.Type, Wanted, Found, Tolerance) || (!Known.Any.empty() && Known.Any[I]) ||
+        llvm::any_of(B.Pointers, Covers))
+      continue;
+    if (Result.DifferenceCount++ < interp::MaxDifferences)
+      Result.Differences.push_back(
+          {B.Name, B.Type, I, {interp::Element::Kind::Exact, Wanted, ~uint64_t(0)}, Found});
+  }
+}
+
+std::vector<std::string> sortedLines(std::string_view Text) {
+  std::vector<std::string> Lines = split(Text, '\n');
+  std::ranges::sort(Lines);
+  return Lines;
+}
+
+} // namespace
+
+RunResult launchOnce(Route &R, const launch::BoundLaunch &L) {
+  R.Seen.LastStage = Stage::Run;
+  if (R.NoDevice) {
+    Diagnostic Why = R.NoDevice->diagnostic();
+    throw Error(Verdict::Unsupported,
+                R.Oracle.Remedy.empty() ? Why : Why.add("try", R.Oracle.Remedy));
+  }
+  Setup &Used = R.Seen.Used;
+  Clock::time_point Start = Clock::now();
+  RunResult Run = R.Oracle.Runner.Kind->Launch(R, L);
+  if (Run.How != Status::TimedOut && Run.How != Status::CompileTimedOut)
+    R.Seen.RunTime = std::chrono::duration_cast<Duration>(Clock::now() - Start);
+  Used.Device = Run.Device.empty() && R.Device ? R.Device->Name : Run.Device;
+  for (const std::string &Library : Run.Libraries)
+    if (!llvm::is_contained(Used.Libraries, Library))
+      Used.Libraries.push_back(Library);
+  if (Run.How != Status::Finished)
+    rejectRun(R, Run);
+  return Run;
+}
+
+void judgeRuns(Route &R, const Standard &Right) {
+  Observation &Seen = R.Seen;
+  launch::BoundLaunch Launch = R.bindLaunch();
+  bool MeasureRate = R.V.Examine && R.Oracle.Runner.Kind->Varies;
+  for (unsigned Wanted = std::max(R.V.Repeat, 1U); Seen.Runs < Wanted;) {
+    RunResult Run;
+    try {
+      Run = launchOnce(R, Launch);
+    } catch (const Bug &Failure) {
+      // Neither is tried again: a hang may hold a GPU, and a fault costs a new runner.
+      ++Seen.Runs;
+      ++Seen.FailedRuns;
+      excuse(R, Failure);
+      if (Seen.FailedRuns > 1)
+        break;
+      throw;
+    }
+    interp::Comparison Result = Right(Run);
+    bool Failed = isBug(Result.Result);
+    if (Seen.Runs++ == 0 || (Failed && Seen.FailedRuns == 0)) {
+      record(Seen, std::move(Result));
+      Seen.Outputs = std::move(Run.Outputs);
+    }
+    Seen.FailedRuns += Failed;
+    if (Failed && !R.V.Examine)
+      break;
+    if (Failed && MeasureRate)
+      Wanted = std::max(Wanted, RunsForRate);
+  }
+  if (R.V.Examine && Seen.FailedRuns && Seen.FailedRuns < Seen.Runs)
+    R.note(fmt::format("the result comes and goes: {} of {} runs were wrong", Seen.FailedRuns,
+                       Seen.Runs));
+}
+
+void judgeIr(Route &R, const interp::Reference &Reference) {
+  launch::BoundLaunch Launch = R.bindLaunch();
+  R.Seen.LastStage = Stage::Run;
+  Clock::time_point Start = Clock::now();
+  record(R.Seen, interp::checkRefinement(Reference, R.module(), Launch, R.interpreterOptions(),
+                                         R.V.Tolerance));
+  R.Seen.RunTime = std::chrono::duration_cast<Duration>(Clock::now() - Start);
+  R.Seen.Runs = 1;
+  R.Seen.FailedRuns = isBug(R.Seen.Result);
+}
+
+interp::Comparison compareWithKnown(const launch::Launch &Known, const RunResult &Run,
+                                    const interp::Tolerance &Tolerance) {
+  interp::Comparison Result;
+  for (const launch::Buffer &B : llvm::concat<const launch::Buffer>(Known.Buffers, Known.Globals)) {
+    auto Wanted = std::ranges::find(Known.Expect, B.Name, &launch::Expectation::Name);
+    auto Got = std::ranges::find(Run.Outputs, B.Name, &launch::Output::Name);
+    if (Wanted != Known.Expect.end() && Got != Run.Outputs.end())
+      compareBuffer(Result, B, *Wanted, Got->Data.view(), Tolerance);
+  }
+  if (Result.DifferenceCount) {
+    Result.Why = {"wrong-value", fmt::format("{} not as the reference has it",
+                                             plural(Result.DifferenceCount, "element"))};
+  } else if (Known.ExpectOutput && sortedLines(*Known.ExpectOutput) != sortedLines(Run.Printed)) {
+    Result.Why = {"wrong-output", "the kernel printed other text than the reference has"};
+    Result.Why.add("expected", excerpt(*Known.ExpectOutput)).add("got", excerpt(Run.Printed));
+  }
+  Result.Result = Result.Why.empty() ? Verdict::Match : Verdict::Mismatch;
+  return Result;
+}
+
+} // namespace culprit::oracle

@@ -1,0 +1,170 @@
+#include "culprit/oracle/Options.h"
+
+#include "culprit/support/Diagnostic.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+
+namespace culprit::oracle {
+namespace {
+
+using Values = std::vector<std::string>;
+
+// Each type of member has one way to be written and one to be read. A reader returns what it
+// expected, if the text is not that.
+
+Values write(const std::string &Text) { return {Text}; }
+Values write(Duration D) { return {fmt::format("{}ms", D.count())}; }
+Values write(const Values &List) { return List; }
+template <class T>
+  requires std::is_arithmetic_v<T>
+Values write(T Number) {
+  return {fmt::format("{}", Number)};
+}
+template <class T> Values write(const std::optional<T> &Value) {
+  return Value ? write(*Value) : Values();
+}
+Values write(const Environment &Pairs) {
+  Values List;
+  for (const auto &[Name, Value] : Pairs)
+    List.push_back(Name + "=" + Value);
+  return List;
+}
+Values write(const std::vector<rewrite::Request> &Requests) {
+  Values Names;
+  for (const rewrite::Request &R : Requests)
+    Names.push_back(R.Name);
+  return Names.empty() ? Names : Values{join(Names, ",")};
+}
+
+const char *read(std::string &Into, const std::string &Text) {
+  Into = Text;
+  return nullptr;
+}
+const char *read(Duration &Into, const std::string &Text) {
+  Into = parseDuration(Text).value_or(Duration());
+  return Into.count() > 0 ? nullptr : "a duration, such as 500ms or 10s";
+}
+const char *read(Values &Into, const std::string &Text) {
+  Into.push_back(Text);
+  return nullptr;
+}
+const char *read(double &Into, const std::string &Text) {
+  return llvm::to_float(Text, Into) && Into >= 0 ? nullptr : "a number that is not negative";
+}
+template <std::unsigned_integral T> const char *read(T &Into, const std::string &Text) {
+  return llvm::to_integer(Text, Into, 10) ? nullptr : "a whole number";
+}
+template <class T> const char *read(std::optional<T> &Into, const std::string &Text) {
+  return read(Into.emplace(), Text);
+}
+const char *read(Environment &Into, const std::string &Text) {
+  size_t Equals = Text.find('=');
+  if (Equals == 0 || Equals == std::string::npos)
+    return "NAME=VALUE";
+  Into[Text.substr(0, Equals)] = Text.substr(Equals + 1);
+  return nullptr;
+}
+const char *read(std::vector<rewrite::Request> &Into, const std::string &Text) {
+  for (const std::string &Name : split(Text, ',')) {
+    rewrite::findRewrite(Name);
+    Into.push_back({Name});
+  }
+  return nullptr;
+}
+
+struct Option {
+  std::string_view Name;
+  Values (*Write)(const Variant &);
+  const char *(*Read)(Variant &, const std::string &);
+};
+
+/// The option for a member of the variant, or for a member of a member.
+template <auto... Path> constexpr Option option(std::string_view Name) {
+  return {Name, [](const Variant &V) { return write((V.*....*Path)); },
+          [](Variant &V, const std::string &Text) { return read((V.*....*Path), Text); }};
+}
+
+constexpr Option Options[] = {
+    option<&Variant::Oracle>("oracle"),
+    option<&Variant::Llvm>("llvm"),
+    option<&Variant::Passes>("passes"),
+    option<&Variant::Plugins>("load-pass-plugin"),
+    option<&Variant::OptFlags>("opt-flag"),
+    option<&Variant::Rewrites>("rewrite"),
+    option<&Variant::LateRewrites>("late-rewrite"),
+    option<&Variant::Cpu>("cpu"),
+    option<&Variant::LlcFlags>("llc-flag"),
+    option<&Variant::Ptxas>("ptxas"),
+    option<&Variant::PtxasFlags>("ptxas-flag"),
+    option<&Variant::Nvvm>("nvvm"),
+    option<&Variant::SpirvTranslator>("spirv-translator"),
+    option<&Variant::OpenclIcd>("opencl-icd"),
+    option<&Variant::Image>("image"),
+    option<&Variant::Runner>("runner"),
+    option<&Variant::Env>("env"),
+    option<&Variant::Variables>("set"),
+    option<&Variant::KeepFiles>("keep-files"),
+    option<&Variant::CompileTimeout>("compile-timeout"),
+    option<&Variant::RunTimeout>("run-timeout"),
+    option<&Variant::Repeat>("repeat"),
+    option<&Variant::Tolerance, &interp::Tolerance::Relative>("rtol"),
+    option<&Variant::Tolerance, &interp::Tolerance::Absolute>("atol"),
+    option<&Variant::Limits, &interp::Limits::Steps>("max-steps"),
+    option<&Variant::Limits, &interp::Limits::ThreadSteps>("max-thread-steps"),
+    option<&Variant::Limits, &interp::Limits::CallDepth>("max-call-depth"),
+    option<&Variant::Limits, &interp::Limits::MemoryBytes>("max-memory"),
+    option<&Variant::Limits, &interp::Limits::Threads>("max-threads"),
+    option<&Variant::Seed>("interp-seed"),
+    option<&Variant::Reference>("reference"),
+};
+
+} // namespace
+
+std::vector<std::string> optionNames() {
+  Values Names;
+  for (const Option &O : Options)
+    Names.emplace_back(O.Name);
+  return Names;
+}
+
+void setOption(Variant &V, std::string_view Name, const std::string &Value) {
+  const Option *Found = std::ranges::find(Options, Name, &Option::Name);
+  if (Found == std::end(Options))
+    throw inputError("bad-option", fmt::format("there is no oracle option '{}'{}", Name,
+                                               suggestion(Name, optionNames())));
+  if (const char *Expected = Found->Read(V, Value))
+    throw inputError("bad-option", fmt::format("--{}: '{}' is not {}", Name, Value, Expected));
+}
+
+Variant withArguments(Variant V, const std::vector<std::string> &Arguments) {
+  for (auto Next = Arguments.begin(); Next != Arguments.end(); ++Next) {
+    llvm::StringRef Argument = *Next;
+    bool Joined = Argument.contains('=');
+    if (!Argument.consume_front("--") || (!Joined && Next + 1 == Arguments.end()))
+      throw inputError("bad-option", fmt::format("'{}' is not an option with a value", *Next));
+    auto [Name, Value] = Argument.split('=');
+    setOption(V, Name, Joined ? Value.str() : *++Next);
+  }
+  return V;
+}
+
+std::vector<std::string> toArguments(const Variant &V) {
+  const Variant Default;
+  Values Arguments;
+  for (const Option &O : Options) {
+    Values Given = O.Write(V);
+    if (Given == O.Write(Default))
+      continue;
+    for (const std::string &Value : Given)
+      if (Value.starts_with('-'))
+        Arguments.push_back(fmt::format("--{}={}", O.Name, Value));
+      else
+        Arguments.insert(Arguments.end(), {fmt::format("--{}", O.Name), Value});
+  }
+  return Arguments;
+}
+
+} // namespace culprit::oracle

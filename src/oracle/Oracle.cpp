@@ -1,0 +1,303 @@
+#include "culprit/oracle/Oracle.h"
+
+#include "Judge.h"
+#include "Resolve.h"
+#include "culprit/oracle/Options.h"
+#include "culprit/support/Files.h"
+
+#include <fmt/format.h>
+#include <llvm/IR/AttributeMask.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+namespace culprit::oracle {
+namespace {
+
+/// A bug found with a warm compiler is compiled once more with a fresh one. That pays only while
+/// bugs are rare: after so many observations in a row without one.
+constexpr unsigned QuietRunsForWarmth = 4;
+
+/// Turns whatever ends a route early into the verdict. Only bad usage gets through.
+template <class Work> void settle(Observation &Seen, Work Do) {
+  try {
+    Do();
+  } catch (Bug &Found) {
+    Seen.Result = Found.Result;
+    Seen.Why = std::move(Found.Why);
+    Seen.Signature = std::move(Found.Signature);
+  } catch (const Error &Failure) {
+    if (Failure.verdict() == Verdict::Error)
+      throw;
+    Seen.Result = Failure.verdict();
+    Seen.Why = Failure.diagnostic();
+    Seen.Signature.clear();
+  }
+}
+
+Observation startObservation(const Variant &V) {
+  return {.Used = {.Oracle = findOracle(V.Oracle).Name, .Passes = *V.Passes}};
+}
+
+void keepFiles(const Observation &Seen, const fs::path &Folder) {
+  if (Folder.empty())
+    return;
+  for (const StageOutput &S : Seen.Stages) {
+    if (!S.Data.empty())
+      writeFile(Folder / S.FileName, S.Data);
+    if (!S.Log.empty())
+      writeFile(Folder / (S.FileName + ".log"), S.Log);
+  }
+}
+
+/// The host reads and writes a variable behind the compiler's back unless the IR says that it does.
+void checkGlobalsVisible(const Subject &Case) {
+  llvm::SmallVector<llvm::GlobalValue *> Used;
+  for (bool CompilerUsed : {false, true})
+    collectUsedGlobalVariables(Case.module(), Used, CompilerUsed);
+  for (const launch::Buffer &B : Case.source().Launch.Globals) {
+    const llvm::GlobalVariable *G = Case.module().getNamedGlobal(B.Name);
+    bool Hidden = G && G->hasLocalLinkage() && !llvm::is_contained(Used, G);
+    if (Hidden || (G && !B.KeepsInitializer && G->isConstant() && G->hasDefinitiveInitializer()))
+      throw Error(Verdict::Inconclusive,
+                  Diagnostic{"hidden-global", fmt::format("the results differ, but the compiler "
+                                                          "need not let the launch reach @{}",
+                                                          B.Name)}
+                      .add("try", "give it external linkage and mark it externally_initialized"));
+  }
+}
+
+/// The module without the hints that the interpreter does not check, if it has any.
+std::optional<std::string> withoutUncheckedHints(const Subject &Case, unsigned Major) {
+  using llvm::LLVMContext;
+  std::unique_ptr<llvm::Module> M = llvm::CloneModule(Case.module());
+  llvm::AttributeMask Promises;
+  for (auto Kind : {llvm::Attribute::Memory, llvm::Attribute::ReadNone, llvm::Attribute::ReadOnly,
+                    llvm::Attribute::WriteOnly, llvm::Attribute::Captures})
+    Promises.addAttribute(Kind);
+  std::string Before = ir::print(*M);
+  for (llvm::Function &F : *M) {
+    if (F.isDeclaration())
+      continue;
+    F.removeFnAttrs(Promises);
+    for (llvm::Argument &A : F.args())
+      A.removeAttrs(Promises);
+    for (llvm::Instruction &I : instructions(F))
+      for (unsigned Kind : {LLVMContext::MD_tbaa, LLVMContext::MD_tbaa_struct,
+                            LLVMContext::MD_alias_scope, LLVMContext::MD_noalias,
+                            LLVMContext::MD_invariant_load, LLVMContext::MD_invariant_group})
+        I.setMetadata(Kind, nullptr);
+  }
+  return ir::print(*M) == Before ? std::nullopt : std::optional(ir::print(*M, Major));
+}
+
+class RealOracle final : public Oracle {
+public:
+  Observation observe(const ir::Case &C, const Variant &Given) override {
+    Variant V = resolve(C, Given);
+    Observation Seen = observeResolved(subject(C), V);
+    if (isBug(Seen.Result) && V.Examine && Seen.Result != Verdict::Hang)
+      examine(C, V, Seen);
+    keepFiles(Seen, V.KeepFiles);
+    return Seen;
+  }
+
+  Observation compile(const ir::Case &C, const Variant &Given, Stage Through) override {
+    Variant V = resolve(C, Given);
+    Observation Seen = startObservation(V);
+    Seen.Result = Verdict::Ok;
+    Seen.ValidityChecked = false;
+    settle(Seen, [&] {
+      Route R(Tool, subject(C), V, Seen);
+      ++Runs;
+      R.compile(Through);
+    });
+    keepFiles(Seen, V.KeepFiles);
+    return Seen;
+  }
+
+  std::shared_ptr<const interp::Reference> reference(const ir::Case &C,
+                                                     const Variant &Given) override {
+    Variant V = resolve(C, Given);
+    Observation Seen;
+    std::shared_ptr<const interp::Reference> Result;
+    settle(Seen, [&] { Result = Route(Tool, subject(C), V, Seen).reference(); });
+    return Result ? Result : std::make_shared<interp::Reference>(Seen.Result, Seen.Why);
+  }
+
+  Variant resolve(const ir::Case &C, const Variant &V) override {
+    return resolveVariant(Tool, subject(C), V);
+  }
+
+  unsigned llvmMajor(const Variant &V) override {
+    return std::min(toolchain::findLlvm(V.Llvm).Major, ir::LinkedLlvm);
+  }
+
+  uint64_t runs() const override { return Runs; }
+
+private:
+  Subject &subject(const ir::Case &C) {
+    if (!Last || !Last->holds(C)) {
+      Last.reset();
+      Last.emplace(C);
+    }
+    return *Last;
+  }
+
+  Observation observeResolved(Subject &Case, const Variant &V) {
+    Observation Seen = startObservation(V);
+    std::optional<Route> R;
+    settle(Seen, [&] {
+      R.emplace(Tool, Case, V, Seen);
+      R->AllowWarm = QuietRuns >= QuietRunsForWarmth;
+      follow(*R, nullptr);
+    });
+    if (!isBug(Seen.Result)) {
+      ++QuietRuns;
+      return Seen;
+    }
+    QuietRuns = 0;
+    bool CompilerHung = Seen.Result == Verdict::Hang && Seen.LastStage != Stage::Run;
+    if (!R->UsedWarm || CompilerHung)
+      return Seen;
+    Observation Again = startObservation(V);
+    --Runs;
+    settle(Again, [&] {
+      Route Fresh(Tool, Case, V, Again);
+      follow(Fresh, &*R);
+    });
+    return Again;
+  }
+
+  /// If the stages make the same code as those of `Earlier` did, its verdict stands.
+  void follow(Route &R, const Route *Earlier) {
+    auto Compile = [&] {
+      ++Runs;
+      R.compile(Stage::Driver);
+      bool Same = Earlier && Earlier->Seen.Runs && Earlier->code() == R.code();
+      if (Same)
+        R.Seen = Earlier->Seen;
+      return !Same;
+    };
+    if (!R.V.Reference.empty()) {
+      R.Seen.ValidityChecked = false;
+      R.note("validity unchecked: the reference is not the interpreter");
+      launch::Launch Known = knownResults(R);
+      if (Compile())
+        judgeRuns(R, [&](const auto &Run) { return compareWithKnown(Known, Run, R.V.Tolerance); });
+      return;
+    }
+
+    std::shared_ptr<const interp::Reference> Reference = R.reference();
+    R.Seen.Counts = Reference->Counts;
+    R.Seen.Sampled = Reference->Sampled;
+    for (const std::string &Note : Reference->Notes)
+      R.note(Note);
+    if (Reference->Result != Verdict::Ok)
+      return compileUnjudged(R, *Reference);
+    if (!Compile())
+      return;
+    if (R.Oracle.Runner.Kind->Launch)
+      judgeRuns(R, [&](const auto &Run) { return compare(*Reference, Run, R.V.Tolerance); });
+    else
+      judgeIr(R, *Reference);
+    if (R.Seen.Result == Verdict::Mismatch)
+      checkGlobalsVisible(R.Case);
+  }
+
+  /// With no reference to compare with, a compiler can still be seen to crash or hang.
+  void compileUnjudged(Route &R, const interp::Reference &Reference) {
+    Observation &Seen = R.Seen;
+    bool Invalid = Reference.Result == Verdict::Invalid;
+    Seen.ValidityChecked = Invalid;
+    if (!Invalid || !R.V.KeepFiles.empty())
+      settle(Seen, [&] {
+        ++Runs;
+        R.compile(Stage::Driver);
+        if (R.Device && R.Oracle.Runner.Kind->Compiles && !Invalid)
+          launchOnce(R, {});
+      });
+    if (Invalid || !isBug(Seen.Result)) {
+      if (Seen.Result == Verdict::Unsupported)
+        R.note(Seen.Why.Message);
+      Seen.LastStage = Stage::Reference;
+      throw Error(Reference.Result, Reference.Why);
+    }
+  }
+
+  /// The launch, with what `--reference` gives as its `expect`.
+  launch::Launch knownResults(Route &R) {
+    launch::Launch Known = R.Case.source().Launch;
+    if (!R.Case.source().HasLaunch)
+      throw unsupportedError("no-launch", "the case has no launch to run");
+    if (R.V.Reference == "expect") {
+      if (Known.Expect.empty() && !Known.ExpectOutput)
+        throw Error(Verdict::Inconclusive, {"no-expect", "the launch has no 'expect'"});
+      return Known;
+    }
+    Variant Other = R.V;
+    Other.Reference.clear();
+    Other.Image.clear();
+    Other.Rewrites.clear();
+    Other.LateRewrites.clear();
+    Other = resolveVariant(Tool, R.Case, withArguments(Other, splitCommand(R.V.Reference)));
+    if (!findOracle(Other.Oracle).Runner.Kind->Launch)
+      throw inputError("bad-option", "--reference: name an oracle that runs compiled code");
+
+    Observation Seen = startObservation(Other);
+    launch::RunResult Run;
+    settle(Seen, [&] {
+      Route Standard(Tool, R.Case, Other, Seen);
+      Standard.compile(Stage::Driver);
+      Run = launchOnce(Standard, Standard.bindLaunch());
+    });
+    if (!Seen.Why.empty())
+      throw Error(isBug(Seen.Result) ? Verdict::Inconclusive : Seen.Result,
+                  {"no-reference", "the reference gave no result: " + Seen.Why.Message});
+    Known.Expect.clear();
+    for (launch::Output &O : Run.Outputs)
+      Known.Expect.push_back({O.Name, O.Data});
+    Known.ExpectOutput = Run.Printed;
+    return Known;
+  }
+
+  /// Asks what else the user should know before believing the verdict.
+  void examine(const ir::Case &C, const Variant &Given, Observation &Seen) {
+    Variant V = forSearch(Given, Seen);
+    if (!Given.Image.empty()) {
+      if (Observation Own = observeResolved(subject(C), V); !isBug(Own.Result))
+        Seen.Warnings.push_back(fmt::format(
+            "only the image shows this bug: compiled here, the IR gives {}. To reduce it or find "
+            "its cause, name the compiler that made the image, with --llvm, --passes, --nvvm or an "
+            "oracle file",
+            toString(Own.Result)));
+      return;
+    }
+    if (Seen.Result == Verdict::Crash || V.Against)
+      return;
+    Observation Unhinted{.Result = Seen.Result};
+    settle(Unhinted, [&] {
+      ir::Case Plain = C;
+      if (auto Text = withoutUncheckedHints(subject(C), llvmMajor(V))) {
+        Plain.Ir = std::move(*Text);
+        Subject Case(std::move(Plain));
+        Unhinted = observeResolved(Case, V);
+      }
+    });
+    if (Unhinted.Result == Verdict::Match)
+      Seen.Warnings.emplace_back(
+          "a hint may be false: the bug goes away without the kernel's alias metadata, "
+          "invariant loads and memory attributes, which the interpreter does not check");
+  }
+
+  Tools Tool;
+  std::optional<Subject> Last;
+  uint64_t Runs = 0;
+  unsigned QuietRuns = 0;
+};
+
+} // namespace
+
+std::unique_ptr<Oracle> makeOracle() { return std::make_unique<RealOracle>(); }
+
+} // namespace culprit::oracle

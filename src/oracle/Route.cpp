@@ -1,0 +1,211 @@
+// What a route settles before any stage runs: the device, the CPU, the layout and the reference.
+#include "Route.h"
+
+#include "culprit/ir/Bind.h"
+#include "culprit/toolchain/IrText.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Module.h>
+
+using culprit::target::Family;
+
+namespace culprit::oracle {
+namespace {
+
+/// "-mcpu" of "--mcpu=x", and "-O" of "-O2".
+llvm::StringRef flagName(llvm::StringRef Flag) {
+  Flag = Flag.ltrim('-');
+  return Flag.size() <= 3 && Flag.starts_with("O") ? "O" : Flag.split('=').first;
+}
+
+/// PTX for an older GPU also runs on a newer one.
+std::string nearestSm(const std::vector<std::string> &Known, const std::string &Wanted) {
+  std::string Best;
+  for (const std::string &Cpu : Known)
+    if (llvm::isDigit(Cpu.back()) && smNumber(Cpu) <= smNumber(Wanted) &&
+        smNumber(Cpu) > smNumber(Best))
+      Best = Cpu;
+  return Best;
+}
+
+bool anyTargetKnows(const std::string &Cpu) {
+  return llvm::any_of(target::allTargets(), [&](const target::Target &T) {
+    return llvm::is_contained(toolchain::knownCpus(toolchain::findLlvm(""), std::string(T.Triple)),
+                              Cpu);
+  });
+}
+
+} // namespace
+
+unsigned smNumber(std::string_view Cpu) {
+  llvm::StringRef Rest = Cpu;
+  unsigned Number = 0;
+  return Rest.consume_front("sm_") && !Rest.consumeInteger(10, Number) ? Number : 0;
+}
+
+std::vector<std::string> mergeFlags(std::vector<std::string> Defaults,
+                                    const std::vector<std::string> &Users) {
+  std::erase_if(Defaults, [&](const std::string &Default) {
+    return flagName(Default) != "mattr" &&
+           llvm::any_of(Users, [&](const auto &F) { return flagName(F) == flagName(Default); });
+  });
+  llvm::append_range(Defaults, Users);
+  return Defaults;
+}
+
+std::map<std::string, std::string> variablesOf(const Description &D, const Variant &V) {
+  auto Values = V.Variables;
+  Values.insert(D.Variables.begin(), D.Variables.end());
+  return Values;
+}
+
+Route::Route(Tools &T, Subject &Case, const Variant &V, Observation &Seen)
+    : Tool(T), Case(Case), V(V), Oracle(findOracle(V.Oracle)), Llvm(toolchain::findLlvm(V.Llvm)),
+      Seen(Seen), Code(Case.source().Ir) {
+  Seen.Used.Llvm = Llvm.Version;
+  if (!Oracle.takes(Case.target().Id))
+    throw unsupportedError("wrong-target", fmt::format("the {} oracle cannot run a kernel for {}",
+                                                       Oracle.Name, Case.triple()));
+  try {
+    if (Oracle.Runner.Kind->Probe)
+      Device = Oracle.Runner.Kind->Probe(T, Oracle, V);
+  } catch (const Error &Absent) {
+    if (Absent.verdict() != Verdict::Unsupported)
+      throw;
+    NoDevice = Absent;
+  }
+  Seen.Used.SharedDevice = Oracle.Runner.Gpu || (Device && Device->IsGpu);
+  chooseCpu();
+  chooseLayout();
+}
+
+void Route::chooseCpu() {
+  for (const std::string &Choice :
+       {V.Cpu, Case.attribute("target-cpu"), Device ? Device->Cpu : "", Oracle.Cpu})
+    if (Cpu.empty())
+      Cpu = Choice;
+  Seen.Used.Cpu = Cpu;
+  if (Cpu.empty() || Cpu == "native")
+    return;
+  // LLVM only warns of a CPU that it does not know, and then compiles for some other one.
+  const auto &Known = toolchain::knownCpus(Llvm, Case.triple());
+  if (Known.empty() || llvm::is_contained(Known, Cpu))
+    return;
+  if (Cpu == V.Cpu && !(Device && Device->Cpu == Cpu) && !anyTargetKnows(Cpu))
+    throw inputError("unknown-cpu", fmt::format("--cpu: LLVM knows no processor '{}'{}", Cpu,
+                                                suggestion(Cpu, Known)));
+  std::string Lack = fmt::format("LLVM {} has no {} for {}", Llvm.Version, Cpu, Case.triple());
+  Cpu = nearestSm(Known, Cpu);
+  if (Cpu.empty())
+    throw unsupportedError("unknown-cpu", Lack);
+  Seen.Used.Cpu = Cpu;
+  note(fmt::format("{}, so it compiled for {}", Lack, Cpu));
+}
+
+void Route::chooseLayout() {
+  std::optional<std::string> First;
+  for (const StageSpec &S : Oracle.Stages) {
+    auto Layout = S.Kind->Layout && V.Image.empty() ? S.Kind->Layout(*this, S) : std::nullopt;
+    if (!First)
+      First = Layout;
+    else if (auto What = Layout ? layoutDifference(Case.module(), *First, *Layout) : std::nullopt)
+      throw Error(Verdict::Unsupported,
+                  Diagnostic{"data-layout", fmt::format("the passes and the code generator of LLVM "
+                                                        "{} disagree on {}",
+                                                        Llvm.Version, *What)}
+                      .add("passes", *First)
+                      .add("codegen", *Layout)
+                      .add("try", "give the module the code generator's data layout"));
+  }
+  if (auto What =
+          First ? layoutDifference(Case.module(), Case.ownLayout(), *First) : std::nullopt) {
+    OtherLayout = First;
+    note(fmt::format("the reference follows LLVM {} in {}", Llvm.Version, *What));
+  }
+  Case.useLayout(OtherLayout.value_or(Case.ownLayout()));
+}
+
+interp::Options Route::interpreterOptions() const {
+  return {.Limit = V.Limits, .Seed = V.Seed, .Cpu = V.Cpu, .FloatModel = Oracle.Floats};
+}
+
+std::optional<unsigned> Route::subgroupSize() const {
+  std::optional<unsigned> Size = Case.source().Launch.SubgroupSize;
+  bool DriverChooses = Case.target().Id == Family::Spir || Case.target().Id == Family::Air;
+  return !Size && DriverChooses && Device && Device->SubgroupSize ? Device->SubgroupSize : Size;
+}
+
+std::shared_ptr<const interp::Reference> Route::reference() {
+  if (!Reference)
+    Reference = Case.reference(interpreterOptions(), subgroupSize());
+  return Reference;
+}
+
+const llvm::Module &Route::module() {
+  if (!ChangedIr)
+    return Case.module();
+  if (Changed)
+    return **Changed;
+  try {
+    Changed = ir::parse(*ChangedIr, FileName);
+  } catch (const Error &Unreadable) {
+    // The text of an LLVM that is newer than ours may need the repairs that a user's file gets.
+    try {
+      Changed = ir::parse(ir::makeCase(*ChangedIr, "").Ir);
+    } catch (const Error &) {
+      throw unsupportedError("unreadable-output",
+                             fmt::format("LLVM {} cannot read what the passes made: {}",
+                                         ir::LinkedLlvm, Unreadable.what()));
+    }
+  }
+  if (auto Problem = Llvm.Linked ? std::nullopt : ir::verify(**Changed))
+    throw unsupportedError(
+        "unreadable-output",
+        fmt::format("LLVM {} does not accept what the passes made: {}", ir::LinkedLlvm, *Problem));
+  if (OtherLayout)
+    (*Changed)->setDataLayout(*OtherLayout);
+  return **Changed;
+}
+
+launch::BoundLaunch Route::bindLaunch() {
+  launch::BoundLaunch Bound = Case.bound();
+  if (ChangedIr) {
+    launch::Launch Named = Case.source().Launch;
+    Named.Main.Kernel = Bound.Dispatches.back().Kernel;
+    const llvm::Module &M = module();
+    try {
+      Bound = ir::bind(M, Named);
+    } catch (const Error &Misfit) {
+      throw unsupportedError("launch-changed",
+                             std::string("after the passes, the launch no longer fits: ") +
+                                 Misfit.what());
+    }
+  }
+  Bound.SubgroupSize = subgroupSize();
+  return Bound;
+}
+
+std::vector<std::string> Route::arguments(const Step &S, Placeholders Own) const {
+  Own.merge(variablesOf(Oracle, V));
+  Own.insert({{"cpu", Cpu},
+              {"kernel", Case.source().Launch.Main.Kernel},
+              {"triple", Case.triple()},
+              {"folder", Oracle.Folder.string()},
+              {"llvm", Llvm.Directory.string()}});
+  std::vector<std::string> Result;
+  for (const std::string &Argument : S.Arguments)
+    // A variable that is not set leaves no empty argument behind.
+    if (std::string Text = expand(Argument, Own); !Text.empty() || Argument.empty())
+      Result.push_back(std::move(Text));
+  return Result;
+}
+
+std::string Route::variable(const std::string &Name) const { return variablesOf(Oracle, V)[Name]; }
+
+void Route::note(const std::string &Text) {
+  if (!llvm::is_contained(Seen.Notes, Text))
+    Seen.Notes.push_back(Text);
+}
+
+} // namespace culprit::oracle

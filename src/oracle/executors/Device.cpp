@@ -1,0 +1,46 @@
+// A device behind culprit-runner.
+#include "Route.h"
+
+#include <fmt/format.h>
+
+namespace culprit::oracle {
+namespace {
+
+launch::DeviceChoice chooseDevice(const Description &D, const Variant &V) {
+  launch::DeviceChoice Choice{D.Runner.Api, V.Runner, V.Env};
+  // Each distinct choice is a runner of its own, so only what picks a device goes in.
+  auto Variables = variablesOf(D, V);
+  for (const char *Name : {"device", "platform"})
+    Choice.Settings[Name] = Variables[Name];
+  return Choice;
+}
+
+std::string buildOptions(const Route &R, launch::ImageKind Kind) {
+  return Kind == launch::ImageKind::Ptx ? join(R.V.PtxasFlags, " ") : R.variable("build-options");
+}
+
+} // namespace
+
+launch::RunResult launchOnDevice(Route &R, const launch::BoundLaunch &L) {
+  auto Kind = launch::recognizeImage(R.code(), R.fileName());
+  if (!Kind)
+    throw Error(R.V.Image.empty() ? Verdict::Unsupported : Verdict::Error,
+                {"unknown-image", fmt::format("{} is in no format that a device takes",
+                                              R.V.Image.empty() ? R.fileName() : R.V.Image)});
+  launch::JobResult Result = R.Tool.Runners.run(
+      chooseDevice(R.Oracle, R.V),
+      {*Kind, Bytes(R.code()), L, buildOptions(R, *Kind), R.compileTimeout(), R.runTimeout()});
+  if (R.Seen.Runs == 0 && Result.How != launch::RunResult::Status::CompileTimedOut)
+    R.Seen.CompileTime += Result.CompileTime;
+  return std::move(Result);
+}
+
+launch::DeviceInfo probeDevice(Tools &T, const Description &D, const Variant &V) {
+  return T.Runners.probe(chooseDevice(D, V));
+}
+
+bool deviceRunsCpu(const launch::DeviceInfo &Device, const std::string &Cpu) {
+  return Cpu == Device.Cpu || (smNumber(Cpu) && smNumber(Cpu) <= smNumber(Device.Cpu));
+}
+
+} // namespace culprit::oracle

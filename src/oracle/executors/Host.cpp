@@ -1,0 +1,65 @@
+#include "culprit/toolchain/Host.h"
+#include "Route.h"
+
+#include <fmt/format.h>
+#include <llvm/IR/Module.h>
+#include <llvm/TargetParser/Host.h>
+
+namespace culprit::oracle {
+namespace {
+
+/// The value of the last llc flag of that name.
+std::string flagValue(const Variant &V, llvm::StringRef Name, std::string Otherwise) {
+  for (llvm::StringRef Flag : V.LlcFlags)
+    if (auto [Key, Value] = Flag.ltrim('-').split('='); Key == Name)
+      Otherwise = Value.str();
+  return Otherwise;
+}
+
+/// Code for a feature that the machine lacks need not trap: lzcnt runs as another instruction.
+void checkFeatures(Route &R, const llvm::Module &M, const std::string &Cpu,
+                   const std::string &Features) {
+  for (const llvm::Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    auto Own = [&](const char *Key) {
+      return R.V.Cpu.empty() ? F.getFnAttribute(Key).getValueAsString().str() : "";
+    };
+    auto Missing = toolchain::missingFeatures(R.Case.triple(),
+                                              Own("target-cpu").empty() ? Cpu : Own("target-cpu"),
+                                              Own("target-features") + "," + Features);
+    if (!Missing.empty())
+      throw unsupportedError("missing-cpu-feature",
+                             fmt::format("@{} is compiled for {}, which this machine lacks",
+                                         F.getName().str(), join(Missing, ", ")));
+  }
+}
+
+} // namespace
+
+launch::RunResult launchOnHost(Route &R, const launch::BoundLaunch &L) {
+  if (!toolchain::isHostTriple(R.Case.triple()))
+    throw unsupportedError("wrong-target", "this machine cannot run code for " + R.Case.triple());
+  for (const launch::BoundDispatch &D : L.Dispatches)
+    if (launch::volume(D.Grid) * launch::volume(D.Block) != 1)
+      throw unsupportedError("too-many-threads", "the host oracle runs a function in one thread, "
+                                                 "and the launch has more");
+  std::string Cpu = flagValue(R.V, "mcpu", R.Cpu), Features = flagValue(R.V, "mattr", "");
+  checkFeatures(R, R.module(), Cpu, Features);
+  return toolchain::runOnHost(
+      R.Tool.Compiler,
+      {R.module(), R.code(), L, R.Llvm, {"-mcpu=" + Cpu, "-mattr=" + Features}, R.runTimeout()});
+}
+
+launch::DeviceInfo probeHost(Tools &, const Description &, const Variant &) {
+  static const launch::DeviceInfo Machine{"this CPU (" + llvm::sys::getHostCPUName().str() + ")"};
+  return Machine;
+}
+
+bool hostRunsCpu(const launch::DeviceInfo &, const std::string &Cpu) {
+  std::string Triple = llvm::sys::getProcessTriple();
+  return llvm::is_contained(toolchain::knownCpus(toolchain::findLlvm(""), Triple), Cpu) &&
+         toolchain::missingFeatures(Triple, Cpu, "").empty();
+}
+
+} // namespace culprit::oracle

@@ -1,0 +1,23 @@
+// What the stages that run opt and llc share.
+#pragma once
+
+#include "Route.h"
+
+namespace culprit::oracle {
+
+/// Such as "llc 16.0.6".
+std::string toolName(const Route &R, toolchain::LlvmTool Tool);
+
+/// Throws an input error if the tool refused a pass or a flag that no installed LLVM takes. Where
+/// only the LLVM under test lacks it, the case is merely unsupported there.
+void checkUsage(Route &R, toolchain::LlvmTool Tool, const std::vector<std::string> &Arguments,
+                const toolchain::ToolResult &Result);
+
+/// All of llc's arguments: -mcpu, the stage's flags, `Extra`, and the user's, each replacing the
+/// ones before it.
+std::vector<std::string> llcArguments(const Route &R, const StageSpec &S,
+                                      const std::vector<std::string> &Extra = {});
+/// Runs llc, and tells a feature that the CPU lacks from a crash.
+toolchain::ToolResult callLlc(Route &R, const std::vector<std::string> &Arguments);
+
+} // namespace culprit::oracle

@@ -1,0 +1,160 @@
+// From IR to PTX, and from PTX to a cubin.
+#include "LlvmTools.h"
+#include "culprit/support/Files.h"
+#include "culprit/toolchain/Nvvm.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/Regex.h>
+
+using namespace culprit::toolchain;
+using llvm::StringRef;
+
+namespace culprit::oracle {
+namespace {
+
+using Outcome = ToolResult::Outcome;
+
+std::optional<std::string> firstGroup(const char *Pattern, StringRef Text) {
+  llvm::SmallVector<StringRef> Groups;
+  if (!llvm::Regex(Pattern, llvm::Regex::Newline).match(Text, &Groups))
+    return std::nullopt;
+  return Groups[1].str();
+}
+
+/// The line of a PTX file's header that starts with this directive.
+StringRef directive(StringRef Ptx, StringRef Name) {
+  return Ptx.substr(Ptx.find(("\n" + Name + " ").str()))
+      .drop_while(llvm::isSpace)
+      .split('\n')
+      .first;
+}
+
+bool callsLibdevice(Route &R) {
+  const std::string &Code = R.code();
+  if (Code.find("__nv_") == std::string::npos)
+    return false;
+  return llvm::any_of(R.module(), [](const llvm::Function &F) {
+    return F.isDeclaration() && !F.use_empty() && F.getName().starts_with("__nv_");
+  });
+}
+
+fs::path needLibdevice() {
+  if (auto Path = findLibdevice())
+    return *Path;
+  throw Error(
+      Verdict::Unsupported,
+      Diagnostic{"toolchain-missing", "the kernel calls libdevice, which is not installed"}.add(
+          "try", "set CUDA_HOME, or run " + fetchCommand("nvvm", "12.9")));
+}
+
+/// Hopper's own instructions exist only on the target that gives up running on later GPUs.
+void preferArchitectureSpecific(Route &R) {
+  StringRef Code = R.code();
+  if (R.Cpu == "sm_90" && (Code.contains("wgmma.") || Code.contains("setmaxnreg")) &&
+      llvm::is_contained(knownCpus(R.Llvm, R.Case.triple()), "sm_90a")) {
+    R.Seen.Used.Cpu = R.Cpu = "sm_90a";
+    R.note("compiled for sm_90a, which the kernel's instructions need");
+  }
+}
+
+/// llc has one PTX version for the whole module, and ignores what the functions ask for. Unless
+/// told, it takes the oldest that has the CPU, which the most drivers and assemblers accept.
+std::vector<std::string> ownPtxVersion(const Route &R) {
+  auto Version = firstGroup("(\\+ptx[0-9]+)", R.Case.attribute("target-features"));
+  if (!Version || !R.V.Cpu.empty() || !R.V.Ptxas.empty())
+    return {};
+  return {"-mattr=" + *Version};
+}
+
+void dropDebugTarget(Route &R, std::string &Ptx) {
+  StringRef Target = directive(Ptx, ".target");
+  StringRef Word = ", debug";
+  if (size_t At = Target.find(Word); At != StringRef::npos) {
+    Ptx.erase(Target.data() - Ptx.data() + At, Word.size());
+    R.note("'debug' was removed from the PTX's target, since it stops ptxas from optimising");
+  }
+}
+
+void checkDefined(StringRef Ptx) {
+  for (size_t At = 0; (At = Ptx.find("\n.extern .func", At)) != StringRef::npos;) {
+    StringRef Line = Ptx.substr(++At).split('\n').first.trim();
+    std::string Name = Line.substr(Line.find_last_of(" )") + 1).str();
+    if (!llvm::is_contained({"vprintf", "malloc", "free", "__assertfail"}, StringRef(Name)))
+      throw unsupportedError("undefined-function",
+                             fmt::format("the kernel calls {}, which nothing defines", Name));
+  }
+}
+
+void emitWithNvvm(Route &R, const StageSpec &S) {
+  fs::path Library = findNvvm(R.V.Nvvm);
+  R.Seen.Used.Libraries.push_back(Library.string());
+  std::vector<std::string> Options{"-arch=compute_" + R.Cpu.substr(R.Cpu.find('_') + 1)};
+  llvm::append_range(Options, splitCommand(R.variable("nvvm-options")));
+  R.accept(S, "libNVVM", runNvvm(Library, R.code(), Options, R.compileTimeout()));
+}
+
+} // namespace
+
+void linkLibdevice(Route &R, const StageSpec &S) {
+  if (!R.V.Nvvm.empty() || !callsLibdevice(R))
+    return;
+  std::string Path = needLibdevice().string();
+  R.note("linked with " + Path);
+  ToolResult Result =
+      R.runLlvm(LlvmTool::Link, {"-S", "--only-needed", "--internalize", "-", Path});
+  // Linking is our doing, and no part of what is under test.
+  if (!Result.succeeded() && Result.How != Outcome::CannotStart)
+    Result.How = Outcome::Refused;
+  R.accept(S, toolName(R, LlvmTool::Link), std::move(Result));
+}
+
+void emitPtx(Route &R, const StageSpec &S) {
+  preferArchitectureSpecific(R);
+  if (!R.V.Nvvm.empty()) {
+    emitWithNvvm(R, S);
+  } else {
+    ToolResult Result = callLlc(R, llcArguments(R, S, ownPtxVersion(R)));
+    dropDebugTarget(R, Result.Output);
+    R.accept(S, toolName(R, LlvmTool::Llc), std::move(Result));
+  }
+  checkDefined(R.code());
+}
+
+std::optional<std::string> ptxLayout(Route &R, const StageSpec &S) {
+  return R.V.Nvvm.empty() ? llcLayout(R, S) : std::nullopt;
+}
+
+void runPtxas(Route &R, const StageSpec &S) {
+  StringRef Target = directive(R.code(), ".target");
+  if (Target.empty() || R.code().starts_with("\177ELF"))
+    return;
+  // The driver's compiler takes a level of optimisation, but no other flag.
+  auto IsLevel = [](StringRef Flag) { return Flag.size() == 3 && Flag.starts_with("-O"); };
+  if (R.V.Ptxas.empty() && llvm::all_of(R.V.PtxasFlags, IsLevel)) {
+    R.Seen.Used.Assembler = "the driver's";
+    return;
+  }
+  const Program &Ptxas = findPtxas(R.V.Ptxas);
+  R.Seen.Used.Assembler = "ptxas " + Ptxas.Version;
+
+  // A cubin runs only on its own generation, whatever the PTX was written for.
+  std::string Cpu = firstGroup("(sm_[0-9]+[af]?)", Target).value_or(R.Cpu);
+  if (R.Device && smNumber(R.Device->Cpu) > smNumber(Cpu))
+    Cpu = R.Device->Cpu;
+  TempDir Scratch;
+  writeFile(Scratch / "kernel.ptx", R.code());
+  Command C{{fs::absolute(Ptxas.Path).string()}, R.V.Env, "", Scratch.path()};
+  llvm::append_range(C.Arguments,
+                     mergeFlags(mergeFlags({"-arch=" + Cpu}, R.arguments(S)), R.V.PtxasFlags));
+  llvm::append_values(C.Arguments, "kernel.ptx", "-o", "kernel.cubin");
+  ToolResult Result = runTool(std::move(C), R.compileTimeout());
+  if (Result.How == Outcome::BadOption && R.V.Ptxas.empty())
+    throw inputError("unknown-flag", "--ptxas-flag: " + Result.Message);
+  if (Result.succeeded() && fs::exists(Scratch / "kernel.cubin"))
+    Result.Output = readFile(Scratch / "kernel.cubin");
+  R.accept(S, R.Seen.Used.Assembler, std::move(Result));
+}
+
+} // namespace culprit::oracle

@@ -1,0 +1,170 @@
+#include "culprit/toolchain/Host.h"
+
+#include "HostProcess.h"
+#include "culprit/ir/Module.h"
+#include "culprit/ir/Older.h"
+#include "culprit/launch/Wire.h"
+
+#include <fmt/format.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/MC/MCSubtargetInfo.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/Regex.h>
+#include <llvm/TargetParser/Host.h>
+
+#include <csignal>
+
+using namespace llvm;
+
+namespace culprit::toolchain {
+namespace {
+
+using launch::RunResult;
+using Status = RunResult::Status;
+
+constexpr Duration LoadTimeout = std::chrono::seconds(120);
+
+/// x86 features that the code generator never uses of its own accord.
+constexpr const char *IntrinsicOnlyFeatures =
+    "^(amx-.*|cl(demote|flushopt|wb|zero)|enqcmd|fsgsbase|hreset|invpcid|(wide)?kl|lwp|movdir.*|"
+    "mwaitx|pconfig|pku|prefetchi|prefetchwt1|ptwrite|rdp(id|ru)|rdrnd|rdseed|rtm|serialize|sgx|"
+    "shstk|tsxldtrk|uintr|usermsr|waitpkg|wbnoinvd|xsave.*|avx512vp2intersect)$";
+
+/// Whether every release of LLVM passes the type in the same way.
+bool hasSettledAbi(const Type *T) {
+  return T->isVoidTy() || T->isPointerTy() || T->isFloatTy() || T->isDoubleTy() ||
+         (T->isIntegerTy() && T->getIntegerBitWidth() <= 64);
+}
+
+/// Those of a parameter that bear on how it is passed.
+AttributeSet passingAttributes(const Argument &Parameter) {
+  AttrBuilder Kept(Parameter.getContext());
+  for (auto Kind : {Attribute::SExt, Attribute::ZExt, Attribute::InReg, Attribute::ByVal,
+                    Attribute::StructRet, Attribute::Nest, Attribute::SwiftSelf})
+    if (Parameter.hasAttribute(Kind))
+      Kept.addAttribute(Parameter.getAttribute(Kind));
+  if (Parameter.hasByValAttr())
+    Kept.addAlignmentAttr(Parameter.getParamAlign());
+  return AttributeSet::get(Parameter.getContext(), Kept);
+}
+
+void buildThunk(Module &Into, const Function &Kernel, const std::string &Name) {
+  LLVMContext &Context = Into.getContext();
+  IRBuilder<> Builder(Context);
+  Type *Pointer = Builder.getPtrTy();
+  Function *Entry =
+      Function::Create(FunctionType::get(Builder.getVoidTy(), {Pointer, Pointer}, false),
+                       Function::ExternalLinkage, Name, Into);
+  for (const char *Key :
+       {"target-cpu", "target-features", "min-legal-vector-width", "prefer-vector-width"})
+    if (Kernel.hasFnAttribute(Key))
+      Entry->addFnAttr(Kernel.getFnAttribute(Key));
+  Builder.SetInsertPoint(BasicBlock::Create(Context, "", Entry));
+
+  std::vector<Value *> Values;
+  std::vector<AttributeSet> Attributes;
+  for (const Argument &Parameter : Kernel.args()) {
+    Value *Slot = Builder.CreateConstGEP1_32(Pointer, Entry->getArg(1), Parameter.getArgNo());
+    Values.push_back(Builder.CreateAlignedLoad(Parameter.getType(),
+                                               Builder.CreateLoad(Pointer, Slot), Align(1)));
+    Attributes.push_back(passingAttributes(Parameter));
+  }
+  CallInst *Call = Builder.CreateCall(Kernel.getFunctionType(), Entry->getArg(0), Values);
+  Call->setCallingConv(Kernel.getCallingConv());
+  Call->setAttributes(AttributeList::get(Context, {}, {}, Attributes));
+  Builder.CreateRetVoid();
+}
+
+/// The LLVM under test compiles it only where the linked one might pass an argument differently.
+const Thunk &thunkFor(Compiler &Tools, const HostJob &Job, const Function &Kernel) {
+  bool Settled = all_of(Kernel.getFunctionType()->subtypes(), hasSettledAbi) &&
+                 none_of(Kernel.args(), std::mem_fn(&Argument::hasByValAttr));
+  const Llvm &Version = Settled ? findLlvm("") : Job.Version;
+  Module M("thunk", Kernel.getContext());
+  M.setTargetTriple(Job.Source.getTargetTriple());
+  M.setDataLayout(Job.Source.getDataLayout());
+  std::string Name = "culprit.thunk";
+  buildThunk(M, Kernel, Name);
+
+  Invocation Call{LlvmTool::Llc, {"-O1", "-filetype=obj", "-relocation-model=pic"}};
+  Call.Input = ir::print(M, Version.Major);
+  if (!Settled)
+    llvm::append_range(Call.Arguments, Job.CpuArguments);
+  if (Version.Major < 15 && ir::usesOpaquePointers(Call.Input))
+    Call.Arguments.emplace_back("-opaque-pointers");
+
+  static std::map<std::string, Thunk> Known;
+  std::string Key = encode(Version.Directory.string(), Call.Arguments, Call.Input);
+  if (auto Found = Known.find(Key); Found != Known.end())
+    return Found->second;
+  std::string Unique = fmt::format("{}.{}", Name, Known.size());
+  Call.Input = replaceAll(Call.Input, Name, Unique);
+  ToolResult Compiled = Tools.run(Version, Call);
+  if (!Compiled.succeeded())
+    throw unsupportedError("cannot-call", fmt::format("@{} cannot be called from outside: {}",
+                                                      Kernel.getName().str(), Compiled.Message));
+  return Known[Key] = {Unique, std::move(Compiled.Output)};
+}
+
+RunResult describeDeath(ProcessResult Ended, bool KernelStarted) {
+  RunResult Result{Status::Faulted, "the kernel " + Ended.describe(), std::move(Ended.Errors)};
+  bool Killed = Ended.How == Ending::Signalled && Ended.Code == SIGKILL;
+  if (!KernelStarted || Killed) {
+    Result.How = Status::Unsupported;
+    Result.Message = "the process that loads the kernel " + Ended.describe();
+  } else if (Ended.How == Ending::TimedOut) {
+    Result.How = Status::TimedOut;
+  }
+  return Result;
+}
+
+} // namespace
+
+bool isHostTriple(const std::string &Name) {
+  Triple Here(sys::getProcessTriple()), Wanted(Triple::normalize(Name));
+  return Name.empty() || (Wanted.getArch() == Here.getArch() &&
+                          Wanted.getObjectFormat() == Here.getObjectFormat() && !Wanted.isX32() &&
+                          !Wanted.isOSWindows());
+}
+
+std::vector<std::string> missingFeatures(const std::string &Name, const std::string &Cpu,
+                                         const std::string &Features) {
+  static std::map<std::string, std::vector<std::string>> Known;
+  auto [Entry, New] = Known.try_emplace(encode(Name, Cpu, Features));
+  if (!New)
+    return Entry->second;
+
+  // The linked LLVM would print a warning for each name that only another release knows.
+  static const StringMap<bool> Present = sys::getHostCPUFeatures();
+  std::vector<std::string> Requested = culprit::split(Features, ',');
+  std::erase_if(Requested, [](StringRef F) { return !Present.contains(F.ltrim("+-")); });
+  bool KnownCpu = is_contained(knownCpus(findLlvm(""), Name), Cpu);
+
+  Triple TT(Name);
+  std::string Ignored;
+  std::unique_ptr<MCSubtargetInfo> Info(
+      TargetRegistry::lookupTarget(TT, Ignored)
+          ->createMCSubtargetInfo(TT, KnownCpu ? Cpu : "", culprit::join(Requested, ",")));
+  Regex Harmless(IntrinsicOnlyFeatures);
+  for (const SubtargetFeatureKV &Feature : Info->getEnabledProcessorFeatures())
+    if (Present.contains(Feature.Key) && !Present.lookup(Feature.Key) &&
+        !Harmless.match(Feature.Key))
+      Entry->second.emplace_back(Feature.Key);
+  return Entry->second;
+}
+
+RunResult runOnHost(Compiler &Tools, const HostJob &Job) {
+  HostProgram Program{Job.Object, {}, Job.Source.getDataLayout().getGlobalPrefix()};
+  for (const launch::BoundDispatch &Dispatch : Job.Launch.Dispatches)
+    Program.Thunks.push_back(&thunkFor(Tools, Job, *Job.Source.getFunction(Dispatch.Kernel)));
+
+  Server Child([&](const Channel &Parent) { loadAndRun(Program, Job.Launch, Parent); });
+  std::optional<std::string> Message = Child.receive(LoadTimeout);
+  bool Started = Message && Message->empty();
+  if (Started)
+    Message = Child.receive(Job.Timeout);
+  return Message ? decode<RunResult>(*Message) : describeDeath(Child.finish(), Started);
+}
+
+} // namespace culprit::toolchain
