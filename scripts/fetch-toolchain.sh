@@ -14,7 +14,6 @@ usage: ${0##*/} NAME VERSION
   nvvm              12.9      --nvvm 12.9; also brings libdevice
   pocl              7.1       --opencl-icd FOLDER/etc/OpenCL/vendors
   intel-opencl      2026      --opencl-icd FOLDER/etc/OpenCL/vendors
-  spirv-translator  19        --spirv-translator FOLDER/bin/llvm-spirv
 
 A major version of LLVM comes from Debian where Debian has it. All else comes from conda-forge,
 through a micromamba, mamba or conda on the PATH, into $root/NAME-VERSION.
@@ -44,7 +43,6 @@ ptxas) packages=(cuda-nvcc-tools) proof=bin/ptxas ;;
 nvvm) packages=(cuda-nvvm-impl cuda-nvvm-tools) proof=nvvm/lib64/libnvvm.so.4 ;;
 pocl) packages=(pocl-cpu) proof=etc/OpenCL/vendors ;;
 intel-opencl) packages=(intel-opencl-rt) proof=etc/OpenCL/vendors ;;
-spirv-translator) packages=(llvm-spirv) proof=bin/llvm-spirv ;;
 *) fail 2 "there is no toolchain '$name'; --help lists them" ;;
 esac
 

@@ -52,7 +52,7 @@ public:
       Version->fail(fmt::format("this culprit reads launch files up to version {}", FormatVersion));
     Top.allowKeys({"kernel", "grid", "block", "shared_bytes", "buffers", "globals", "before",
                    "subgroup_size", "args", "expect", "expect_output", "check_groups", "image",
-                   "inferred", "version", "$schema"});
+                   "inferred", "recorded", "version", "$schema"});
     readMemory(Top);
     L.Main = readDispatch(Top);
     L.Before = readList(Top.find("before"), [&](const Node &N) {
@@ -74,6 +74,8 @@ public:
       L.Image = fs::absolute(resolve(*N));
     if (auto N = Top.find("inferred"))
       L.Inferred = N->boolean();
+    if (auto N = Top.find("recorded"))
+      L.Recorded = N->boolean();
     return std::move(L);
   }
 

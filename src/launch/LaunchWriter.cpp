@@ -153,6 +153,8 @@ public:
                                        : quoteJson(L.Image));
     if (L.Inferred)
       Add("inferred", "true");
+    if (L.Recorded)
+      Add("recorded", "true");
     Files.Text = block('{', Top, '}') + "\n";
     return std::move(Files);
   }

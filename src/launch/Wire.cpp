@@ -17,7 +17,7 @@ template <class Io> void fields(Io &Visit, Expectation &E) {
 
 template <class Io> static void launchFields(Io &Visit, Launch &L) {
   Visit(L.Main, L.Before, L.Buffers, L.Globals, L.SubgroupSize, L.Expect, L.ExpectOutput,
-        L.CheckGroups, L.Image, L.Inferred);
+        L.CheckGroups, L.Image, L.Inferred, L.Recorded);
 }
 
 void fields(WireWriter &Visit, Launch &L) { launchFields(Visit, L); }

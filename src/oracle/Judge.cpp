@@ -176,6 +176,19 @@ void judgeIr(Route &R, const interp::Reference &Reference) {
   R.Seen.FailedRuns = isBug(R.Seen.Result);
 }
 
+interp::Comparison compareWithReference(const Route &R, const interp::Reference &Reference,
+                                        const RunResult &Run) {
+  if (!R.Oracle.Runner.Kind->Replays)
+    return compare(Reference, Run, R.V.Tolerance);
+  interp::Reference Part = Reference;
+  std::erase_if(Part.Buffers, [&](const interp::BufferState &B) {
+    return std::ranges::count(Run.Outputs, B.name(), &launch::Output::Name) == 0;
+  });
+  if (!R.Case.source().Launch.ExpectOutput)
+    Part.Printed.clear();
+  return compare(Part, Run, R.V.Tolerance);
+}
+
 interp::Comparison compareWithKnown(const launch::Launch &Known, const RunResult &Run,
                                     const interp::Tolerance &Tolerance) {
   interp::Comparison Result;

@@ -16,6 +16,9 @@ void judgeRuns(Route &R, const Standard &Right);
 /// Interprets the route's IR, and sets the verdict.
 void judgeIr(Route &R, const interp::Reference &Reference);
 
+/// The interpreter as the standard. What a recording does not hold is left out.
+interp::Comparison compareWithReference(const Route &R, const interp::Reference &Reference,
+                                        const launch::RunResult &Run);
 /// Known contents as the standard, where the interpreter is none. NaNs are all alike, and lines of
 /// text may come in any order.
 interp::Comparison compareWithKnown(const launch::Launch &Known, const launch::RunResult &Run,

@@ -1,15 +1,12 @@
 #include "culprit/oracle/Oracle.h"
 
+#include "Doubts.h"
 #include "Judge.h"
 #include "Resolve.h"
 #include "culprit/oracle/Options.h"
 #include "culprit/support/Files.h"
 
 #include <fmt/format.h>
-#include <llvm/IR/AttributeMask.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/Cloning.h>
 
 namespace culprit::oracle {
 namespace {
@@ -50,47 +47,6 @@ void keepFiles(const Observation &Seen, const fs::path &Folder) {
   }
 }
 
-/// The host reads and writes a variable behind the compiler's back unless the IR says that it does.
-void checkGlobalsVisible(const Subject &Case) {
-  llvm::SmallVector<llvm::GlobalValue *> Used;
-  for (bool CompilerUsed : {false, true})
-    collectUsedGlobalVariables(Case.module(), Used, CompilerUsed);
-  for (const launch::Buffer &B : Case.source().Launch.Globals) {
-    const llvm::GlobalVariable *G = Case.module().getNamedGlobal(B.Name);
-    bool Hidden = G && G->hasLocalLinkage() && !llvm::is_contained(Used, G);
-    if (Hidden || (G && !B.KeepsInitializer && G->isConstant() && G->hasDefinitiveInitializer()))
-      throw Error(Verdict::Inconclusive,
-                  Diagnostic{"hidden-global", fmt::format("the results differ, but the compiler "
-                                                          "need not let the launch reach @{}",
-                                                          B.Name)}
-                      .add("try", "give it external linkage and mark it externally_initialized"));
-  }
-}
-
-/// The module without the hints that the interpreter does not check, if it has any.
-std::optional<std::string> withoutUncheckedHints(const Subject &Case, unsigned Major) {
-  using llvm::LLVMContext;
-  std::unique_ptr<llvm::Module> M = llvm::CloneModule(Case.module());
-  llvm::AttributeMask Promises;
-  for (auto Kind : {llvm::Attribute::Memory, llvm::Attribute::ReadNone, llvm::Attribute::ReadOnly,
-                    llvm::Attribute::WriteOnly, llvm::Attribute::Captures})
-    Promises.addAttribute(Kind);
-  std::string Before = ir::print(*M);
-  for (llvm::Function &F : *M) {
-    if (F.isDeclaration())
-      continue;
-    F.removeFnAttrs(Promises);
-    for (llvm::Argument &A : F.args())
-      A.removeAttrs(Promises);
-    for (llvm::Instruction &I : instructions(F))
-      for (unsigned Kind : {LLVMContext::MD_tbaa, LLVMContext::MD_tbaa_struct,
-                            LLVMContext::MD_alias_scope, LLVMContext::MD_noalias,
-                            LLVMContext::MD_invariant_load, LLVMContext::MD_invariant_group})
-        I.setMetadata(Kind, nullptr);
-  }
-  return ir::print(*M) == Before ? std::nullopt : std::optional(ir::print(*M, Major));
-}
-
 class RealOracle final : public Oracle {
 public:
   Observation observe(const ir::Case &C, const Variant &Given) override {
@@ -99,6 +55,8 @@ public:
     if (isBug(Seen.Result) && V.Examine && Seen.Result != Verdict::Hang)
       examine(C, V, Seen);
     keepFiles(Seen, V.KeepFiles);
+    if (!isBug(Seen.Result) && V.Oracle != RecordedOracle && asksForRecording(C, Given))
+      consultRecording(C, Given, Seen);
     return Seen;
   }
 
@@ -195,10 +153,12 @@ private:
       R.note(Note);
     if (Reference->Result != Verdict::Ok)
       return compileUnjudged(R, *Reference);
+    if (auto Doubt = R.V.Examine ? doubtExpect(R.Case.source().Launch, *Reference) : std::nullopt)
+      R.Seen.Warnings.push_back(std::move(*Doubt));
     if (!Compile())
       return;
     if (R.Oracle.Runner.Kind->Launch)
-      judgeRuns(R, [&](const auto &Run) { return compare(*Reference, Run, R.V.Tolerance); });
+      judgeRuns(R, [&](const auto &Run) { return compareWithReference(R, *Reference, Run); });
     else
       judgeIr(R, *Reference);
     if (R.Seen.Result == Verdict::Mismatch)
@@ -261,6 +221,20 @@ private:
     return Known;
   }
 
+  /// What went wrong in the user's program counts, even if it does not go wrong again here.
+  void consultRecording(const ir::Case &C, Variant V, Observation &Seen) {
+    V.Oracle = RecordedOracle;
+    Observation Then = observeResolved(subject(C), resolve(C, V));
+    if (isBug(Then.Result))
+      Then.Warnings.push_back(fmt::format(
+          "only the recorded outputs show this bug: run again on {}, the case gives {}. Name the "
+          "program's device and driver, with --opencl-icd, --set device=N, --env or --runner, or "
+          "try --repeat",
+          Seen.Used.Oracle, toString(Seen.Result)));
+    if (isBug(Then.Result) || (Then.Result == Verdict::Match && Seen.Result != Verdict::Match))
+      Seen = std::move(Then);
+  }
+
   /// Asks what else the user should know before believing the verdict.
   void examine(const ir::Case &C, const Variant &Given, Observation &Seen) {
     Variant V = forSearch(Given, Seen);
@@ -273,7 +247,7 @@ private:
             toString(Own.Result)));
       return;
     }
-    if (Seen.Result == Verdict::Crash || V.Against)
+    if (Seen.Result == Verdict::Crash || V.Against || V.Oracle == RecordedOracle)
       return;
     Observation Unhinted{.Result = Seen.Result};
     settle(Unhinted, [&] {

@@ -28,6 +28,12 @@ bool needsDevice(const Variant &V) {
          !V.Runner.empty() || !V.Reference.empty();
 }
 
+bool choosesCompiler(const Variant &V) {
+  return !V.Llvm.empty() || V.Passes || V.Against || !V.Plugins.empty() || !V.OptFlags.empty() ||
+         !V.Rewrites.empty() || !V.LateRewrites.empty() || !V.Cpu.empty() || !V.LlcFlags.empty() ||
+         !V.Nvvm.empty() || !V.SpirvTranslator.empty();
+}
+
 std::string chooseOracle(Tools &T, const Subject &Case, const Variant &V) {
   target::Family Family = Case.target().Id;
   bool Foreign = Family == target::Family::Host && !toolchain::isHostTriple(Case.triple());
@@ -35,19 +41,15 @@ std::string chooseOracle(Tools &T, const Subject &Case, const Variant &V) {
   // Another program's IR is best judged with no further compiler in between.
   if (!Foreign && (!V.Against || needsDevice(V)))
     for (const Description &D : builtInOracles()) {
-      if (!D.takes(Family) || !D.Runner.Kind->Launch)
+      if (!D.takes(Family) || !D.Runner.Kind->Launch || D.Runner.Kind->Replays)
         continue;
       if (probe(T, D, V))
         return D.Name;
       Absent = Absent ? Absent : &D;
     }
-  return Absent && needsDevice(V) ? Absent->Name : "interp";
-}
-
-bool choosesCompiler(const Variant &V) {
-  return !V.Llvm.empty() || V.Passes || V.Against || !V.Plugins.empty() || !V.OptFlags.empty() ||
-         !V.Rewrites.empty() || !V.LateRewrites.empty() || !V.Cpu.empty() || !V.LlcFlags.empty() ||
-         !V.Nvvm.empty() || !V.SpirvTranslator.empty();
+  if (Absent && needsDevice(V))
+    return Absent->Name;
+  return asksForRecording(Case.source(), V) ? RecordedOracle : "interp";
 }
 
 bool namesOwnCpu(const llvm::Module &M) {
@@ -90,11 +92,16 @@ void check(const Description &D, const Variant &V) {
 
 } // namespace
 
+bool asksForRecording(const ir::Case &C, const Variant &V) {
+  return C.Launch.Recorded && V.Examine && V.Oracle.empty() && !choosesCompiler(V) &&
+         !needsDevice(V) && V.Env.empty() && V.Variables.empty();
+}
+
 Variant resolveVariant(Tools &T, const Subject &Case, Variant V) {
   if (V.Oracle.empty())
     V.Oracle = chooseOracle(T, Case, V);
   const Description &D = findOracle(V.Oracle);
-  if (V.Image.empty() && D.Runner.Kind->Compiles && !choosesCompiler(V))
+  if (V.Image.empty() && D.Runner.Kind->Compiles && V.Examine && !choosesCompiler(V))
     V.Image = Case.source().Launch.Image;
   if (!V.Passes)
     V.Passes = V.Against || !V.Image.empty() ? "" : D.Passes;

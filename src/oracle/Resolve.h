@@ -8,4 +8,8 @@ namespace culprit::oracle {
 /// that is resolved already stays as it is.
 Variant resolveVariant(Tools &T, const Subject &Case, Variant V);
 
+constexpr const char *RecordedOracle = "recorded";
+/// Whether the question is about a captured launch as it ran: no option names another route.
+bool asksForRecording(const ir::Case &C, const Variant &V);
+
 } // namespace culprit::oracle

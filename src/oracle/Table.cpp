@@ -25,6 +25,7 @@ std::span<const Executor> executors() {
        .Compiles = true,
        .Varies = true},
       {.Name = "command", .Launch = launchByCommand, .Varies = true},
+      {.Name = "recording", .Launch = replayRecording, .Replays = true},
   };
   return Kinds;
 }

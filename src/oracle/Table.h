@@ -35,6 +35,8 @@ struct Executor {
   bool Compiles = false;
   /// The same launch may end differently from run to run.
   bool Varies = false;
+  /// It runs nothing, and has only those results that the launch file holds.
+  bool Replays = false;
 };
 
 std::span<const StageKind> stageKinds();
@@ -57,5 +59,6 @@ launch::RunResult launchOnDevice(Route &R, const launch::BoundLaunch &L);
 launch::DeviceInfo probeDevice(Tools &T, const Description &D, const Variant &V);
 bool deviceRunsCpu(const launch::DeviceInfo &Device, const std::string &Cpu);
 launch::RunResult launchByCommand(Route &R, const launch::BoundLaunch &L);
+launch::RunResult replayRecording(Route &R, const launch::BoundLaunch &L);
 
 } // namespace culprit::oracle

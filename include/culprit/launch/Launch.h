@@ -87,6 +87,7 @@ struct Launch {
   std::vector<Dim3> CheckGroups;           ///< If any, only these groups are interpreted.
   std::string Image; ///< The path of the compiled image that really ran, if it was captured.
   bool Inferred = false;
+  bool Recorded = false; ///< `Expect` is what a device left, and so may be wrong.
 };
 
 /// The contents of a buffer or global after a run on a device.
