@@ -30,7 +30,7 @@ struct Result {
   std::vector<std::string> Evidence;
   std::string IrBefore, IrAfter; ///< Round the guilty IR pass.
   std::string ShortestPipeline;
-  std::vector<Trial> Trials;
+  std::vector<Trial> Trials;   ///< Cures first, those that change least before the others.
   bool AnyChangeCures = false; ///< Neutral changes cure it too, so a cure says little.
   bool HintMayBeFalse = false; ///< It goes away without hints that the interpreter cannot check.
   std::optional<WrongValue> FirstWrong;
@@ -42,6 +42,8 @@ struct Options {
   unsigned Jobs = 1;
   /// Also narrow the cures, shorten the pipeline and look for the first wrong value.
   bool Details = true;
+  /// When they are spent, the result holds what is known so far, and a note.
+  uint64_t MaxOracleRuns = 190;
 };
 
 /// Names the cause of the bug `Seen`, which the case shows under `V`.

@@ -1,0 +1,61 @@
+#include "Steps.h"
+
+namespace culprit::blame {
+namespace {
+
+bool isCure(const Trial &T) { return T.Result == Trial::Effect::Cures; }
+
+} // namespace
+
+Result blame(oracle::Oracle &O, const ir::Case &C, const Variant &V, const Observation &Seen,
+             const Options &Opts, Progress &P) {
+  Inquiry Q(O, C, V, Seen, Opts, P);
+  if (!Q.Route.Image.empty()) {
+    Q.note("The code was compiled elsewhere, so there is no stage to change.");
+    return Q.Found;
+  }
+  P.status("finding the stage");
+  Q.measureRate();
+  findStage(Q);
+
+  P.status("finding the pass");
+  if (Q.Found.Stage == Stage::Passes)
+    findIrPass(Q, Opts.Details);
+  else if (!Q.Found.Stage || Q.Found.Stage == Stage::Codegen)
+    findCodegenPass(Q);
+
+  P.status("trying rewrites");
+  findCures(Q);
+  if (std::ranges::any_of(Q.Found.Trials, isCure)) {
+    P.status("trying neutral changes");
+    runControls(Q);
+  }
+  if (Opts.Details) {
+    P.status("finding the first wrong value");
+    findFirstWrongValue(Q);
+  }
+  Q.Found.OracleRuns = Q.runs();
+  return std::move(Q.Found);
+}
+
+bool hasCause(oracle::Oracle &O, const ir::Case &C, const Variant &V, const Observation &Seen,
+              const Result &Cause) {
+  // Cures further down the list change so much that they come and go as a kernel shrinks.
+  constexpr size_t CuresKept = 2;
+  Options Opts;
+  Progress Silent;
+  Inquiry Q(O, C, V, Seen, Opts, Silent);
+  for (const Trial &T : std::span(Cause.Trials).first(std::min(CuresKept, Cause.Trials.size())))
+    if (isCure(T) && !Cause.AnyChangeCures && !cures(Q, T))
+      return false;
+  if (!Cause.Stage)
+    return true;
+  findStage(Q);
+  if (Cause.Pass && Cause.Stage == Stage::Passes)
+    return Q.Found.Stage == Stage::Passes && isIrPassAtFault(Q, *Cause.Pass);
+  if (Cause.Pass && (!Q.Found.Stage || Q.Found.Stage == Stage::Codegen))
+    findCodegenPass(Q);
+  return Q.Found.Stage == Cause.Stage && Q.Found.Pass == Cause.Pass;
+}
+
+} // namespace culprit::blame

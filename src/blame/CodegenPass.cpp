@@ -1,0 +1,317 @@
+// The pass of the code generator that is at fault.
+//
+// That a failure goes away when a pass is skipped shows only that the pass takes part. A pass is
+// named on one of four kinds of evidence, and otherwise not at all:
+//  - it is where llc crashes;
+//  - the machine verifier first rejects the code after it;
+//  - it works on IR, the interpreter finds its input right and its output wrong, and the device
+//    agrees;
+//  - the IR passes are cleared, and the instruction selector and the later passes are told apart by
+//    switching each off while the other runs.
+#include "PassLog.h"
+#include "Steps.h"
+
+#include "culprit/ir/Module.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Module.h>
+
+#include <fmt/format.h>
+
+using namespace llvm;
+
+namespace culprit::blame {
+namespace {
+
+using Flags = std::vector<std::string>;
+
+struct LlcPass {
+  std::string Description;
+  std::string Argument;
+  unsigned Instance = 0; ///< How often it ran before.
+  bool WritesIr = false;
+
+  bool isSelector() const {
+    return StringRef(Argument).ends_with("-isel") && Argument != "finalize-isel";
+  }
+  /// Up to LLVM 15, every target's selector goes by the name of the first one registered.
+  std::string name() const {
+    if (!isSelector() || Argument != "amdgpu-isel")
+      return Argument;
+    return StringRef(Description).split(' ').first.lower() + "-isel";
+  }
+};
+
+/// A switch that changes only what the SelectionDAG instruction selector does.
+struct SelectorSwitch {
+  Flags Set;
+  unsigned Since;
+};
+
+const SelectorSwitch SelectorSwitches[] = {
+    {{"-combiner-store-merging=false", "-combiner-reduce-load-op-store-width=false",
+      "-combiner-shrink-load-replace-store-with-store=false"},
+     14},
+    {{"-combiner-disabled"}, 22},
+    {{"-debug-counter=dagcombine=2000000000"}, 19},
+    {{"-fast-isel"}, 14},
+    {{"-fast-isel=false"}, 14}};
+
+class Finder {
+public:
+  explicit Finder(Inquiry &Q) : Q(Q) {}
+  void find();
+
+private:
+  Variant with(const Flags &More) const;
+  void listPasses();
+  std::optional<size_t> lookUp(StringRef Logged, size_t From = 0) const;
+  bool accuse(size_t Pass, const std::string &Evidence);
+  bool fromVerifier();
+  void fromCrash();
+  void findFlip();
+  std::string irAfter(size_t Pass);
+  Answer judgeIrPasses();
+  void tellSelectorFromLaterPasses();
+
+  Inquiry &Q;
+  std::vector<LlcPass> Passes;
+  /// The pass with whose run the failure starts, all skippable ones after it being skipped.
+  std::optional<size_t> Flip;
+  /// The least `-opt-bisect-limit` that fails.
+  std::optional<size_t> Limit;
+};
+
+Variant Finder::with(const Flags &More) const {
+  Variant V = Q.Route;
+  V.LlcFlags.insert(V.LlcFlags.end(), More.begin(), More.end());
+  // The verifier and the dumps take longer than a search allows a plain run.
+  if (Q.Seen.Result != Verdict::Hang)
+    V.CompileTimeout.reset();
+  return V;
+}
+
+/// Only the banners of `-print-after-all` give a pass's description beside its argument. A tiny
+/// kernel with a loop goes through the same passes as the case, and keeps the dumps short.
+void Finder::listPasses() {
+  ir::OwnedModule M = ir::parse(Q.Case.Ir);
+  const target::Target &T = target::targetOf(*M);
+  ir::Case Tiny{.Name = Q.Case.Name, .HasLaunch = false};
+  Tiny.Ir = fmt::format("target triple = \"{}\"\n"
+                        "define cc{} void @k(i32 %n) {{\n"
+                        "entry:\n  br label %loop\n"
+                        "loop:\n  %more = icmp ne i32 %n, 0\n"
+                        "  br i1 %more, label %loop, label %done\n"
+                        "done:\n  ret void\n}}\n",
+                        M->getTargetTriple().str(), T.KernelConvention);
+  Variant V = with({"-print-after-all"});
+  V.Passes = "";
+  V.Against.reset();
+  V.Rewrites.clear();
+  V.LateRewrites.clear();
+  std::map<std::string, unsigned> Count;
+  for (const Dump &D : dumps(logOf(Q.compile(Tiny, V, Stage::Codegen), Stage::Codegen))) {
+    auto [Description, Argument] = StringRef(D.Title).rsplit(" (");
+    if (!Argument.consume_back(")") || Argument.empty())
+      continue;
+    Passes.push_back(
+        {Description.str(), Argument.str(), Count[Argument.str()]++, !D.IsMachineCode});
+  }
+}
+
+std::optional<size_t> Finder::lookUp(StringRef Logged, size_t From) const {
+  for (size_t Index = From; Index < Passes.size(); ++Index)
+    if (Passes[Index].Argument == Logged || Logged.equals_insensitive(Passes[Index].Description))
+      return Index;
+  return std::nullopt;
+}
+
+bool Finder::accuse(size_t Pass, const std::string &Evidence) {
+  Q.Found.Stage = Stage::Codegen;
+  Q.Found.Pass = Passes[Pass].name();
+  Q.evidence(Evidence);
+  return true;
+}
+
+bool Finder::fromVerifier() {
+  std::string Log =
+      logOf(Q.compile(with({"-verify-machineinstrs"}), Stage::Codegen), Stage::Codegen);
+  std::string Complaint = afterLast(Log, "*** Bad machine code: ");
+  std::string After = afterLast(Log, "# After ");
+  if (Complaint.empty())
+    return false;
+  std::string Evidence = fmt::format("-verify-machineinstrs rejects the code after \"{}\": {}.",
+                                     After, StringRef(Complaint).split(" ***").first.str());
+  std::optional<size_t> Pass = lookUp(After);
+  auto Selector = find_if(Passes, [](const LlcPass &P) { return P.isSelector(); });
+  if (After == "Instruction Selection" && Selector != Passes.end())
+    Pass = Selector - Passes.begin();
+  if (Pass)
+    return accuse(*Pass, Evidence);
+  Q.evidence(Evidence);
+  return false;
+}
+
+void Finder::fromCrash() {
+  std::string Logged = crashedPass(logOf(Q.Seen, Stage::Codegen));
+  std::optional<size_t> Pass = lookUp(Logged);
+  if (Pass && Passes[*Pass].Argument != "verify")
+    accuse(*Pass, fmt::format("llc crashes in \"{}\", and the machine verifier finds no fault "
+                              "before it.",
+                              Logged));
+  else if (!Logged.empty())
+    Q.evidence(fmt::format("llc crashes in \"{}\".", Logged));
+}
+
+void Finder::findFlip() {
+  std::vector<PassRun> Runs =
+      bisectedRuns(logOf(Q.compile(with({bisectLimit(-1)}), Stage::Codegen), Stage::Codegen));
+  auto Ask = [&](size_t Number) {
+    Observation Said = Q.observe(with({bisectLimit(Number)}));
+    // A pass may rightly count on one that was skipped.
+    return Said.Result == Verdict::Crash ? Answer::CannotTell : answerOf(Said);
+  };
+  Answer None = Runs.empty() ? Answer::Bad : Ask(0);
+  if (None == Answer::Bad) {
+    Limit = 0;
+    Q.evidence("The failure stays when every pass of llc is skipped that can be.");
+  }
+  if (None != Answer::Good)
+    return;
+  Boundary B = findBoundary(0, Runs.size(), Ask);
+  if (!B.isSharp())
+    return;
+  Limit = B.FirstBad;
+  const PassRun &Run = Runs[B.LastGood];
+  auto Earlier = std::count_if(Runs.begin(), Runs.begin() + B.LastGood, [&](const PassRun &R) {
+    return R.Pass == Run.Pass && R.Unit == Run.Unit;
+  });
+  for (Flip = lookUp(Run.Pass); Flip && Earlier-- && lookUp(Run.Pass, *Flip + 1);)
+    Flip = lookUp(Run.Pass, *Flip + 1);
+  Q.evidence(fmt::format("With -opt-bisect-limit, the failure starts at run {}: {} on {}.",
+                         B.FirstBad, Flip ? Passes[*Flip].name() : Run.Pass, Run.Unit));
+}
+
+/// The module that `-stop-after` embeds in its MIR, or nothing.
+std::string Finder::irAfter(size_t Pass) {
+  std::string Stop = fmt::format("-stop-after={},{}", Passes[Pass].Argument, Passes[Pass].Instance);
+  std::string Mir =
+      outputOf(Q.compile(with({Stop, "-filetype=asm"}), Stage::Codegen), Stage::Codegen);
+  std::string Ir;
+  for (StringRef Line :
+       llvm::split(StringRef(Mir).split("--- |\n").second.split("\n...").first, '\n'))
+    Ir.append(Line.substr(2)).push_back('\n');
+  return Ir;
+}
+
+/// Whether the IR that reaches instruction selection is right. If not, may name the pass.
+Answer Finder::judgeIrPasses() {
+  size_t Count = find_if(Passes, [](const LlcPass &P) { return !P.WritesIr; }) - Passes.begin();
+  std::map<size_t, std::pair<std::string, Observation>> After;
+  auto Ask = [&](size_t Number) {
+    auto [Entry, IsNew] = After.try_emplace(Number);
+    auto &[Ir, Said] = Entry->second;
+    if (IsNew) {
+      Ir = irAfter(Number - 1);
+      Said = trim(Ir).empty() ? notRun(Verdict::Unsupported, {}) : Q.judge(Q.Case, Ir);
+    }
+    return Said.Result == Verdict::Crash ? Answer::CannotTell : answerOf(Said);
+  };
+  Answer Last = Count ? Ask(Count) : Answer::CannotTell;
+  if (Last == Answer::Good) {
+    Q.evidence("The interpreter finds the IR right up to instruction selection.");
+    return Last;
+  }
+  std::optional<size_t> Guilty;
+  if (Flip && *Flip && *Flip < Count && Ask(*Flip + 1) == Answer::Bad &&
+      Ask(*Flip) == Answer::Good) {
+    Guilty = Flip;
+  } else if (Last == Answer::Bad) {
+    // Late IR leans on what only the target knows, so the device must show the very same values.
+    Boundary B = findBoundary(0, Count, Ask);
+    if (B.isSharp() && B.LastGood && Q.isUnchanged(After[B.FirstBad].second))
+      Guilty = B.LastGood;
+  }
+  if (!Guilty)
+    return Last;
+  Q.Found.IrBefore = After[*Guilty].first;
+  Q.Found.IrAfter = After[*Guilty + 1].first;
+  accuse(*Guilty,
+         fmt::format("The interpreter finds the IR right before {} and wrong after it: {}.",
+                     Passes[*Guilty].name(), summarize(After[*Guilty + 1].second)));
+  return Answer::Bad;
+}
+
+void Finder::tellSelectorFromLaterPasses() {
+  size_t Selector =
+      find_if(Passes, [](const LlcPass &P) { return P.isSelector(); }) - Passes.begin();
+  if (Selector == Passes.size()) {
+    if (Q.observe(with({"-global-isel=false"})).Result == Verdict::Match)
+      Q.evidence(
+          "-global-isel=false cures it, so the fault is likely in one of GlobalISel's passes.");
+    return;
+  }
+  if (!Limit || (Limit > 0 && !Flip))
+    return;
+  if (Flip == Selector) {
+    accuse(Selector, "It fails with all skippable passes after the selector skipped, and no longer "
+                     "once the selector does not optimise.");
+    return;
+  }
+  // With a limit below the selector's own run, it does not optimise; an IR pass may have been the
+  // trigger, or it needs none.
+  bool NeedsLaterPass = Flip > Selector;
+  std::string Plain =
+      outputOf(Q.compile(with({bisectLimit(*Limit)}), Stage::Codegen), Stage::Codegen);
+  bool Survived = false;
+  for (const SelectorSwitch &Switch : SelectorSwitches) {
+    if (Q.LlvmMajor < Switch.Since)
+      continue;
+    Flags Set = Switch.Set;
+    Set.push_back(bisectLimit(*Limit));
+    Observation Said = Q.observe(with(Set));
+    if (Said.Result == Verdict::Match) {
+      std::string Cure = join(Switch.Set, " ") + " cures it";
+      if (NeedsLaterPass)
+        Q.evidence(Cure + " too, so that pass may only expose a fault of the selector.");
+      else
+        accuse(Selector, Cure + ", and it needs no skippable pass after the selector.");
+      return;
+    }
+    Survived |= Q.isUnchanged(Said) && outputOf(Said, Stage::Codegen) != Plain;
+  }
+  if (NeedsLaterPass && Survived)
+    accuse(*Flip, "The failure is the same when the selector writes other code, and the machine "
+                  "verifier finds no fault before that pass.");
+}
+
+void Finder::find() {
+  listPasses();
+  if (Passes.empty() || fromVerifier())
+    return;
+  if (Q.failsToCompile()) {
+    fromCrash();
+    return;
+  }
+  bool IsGuilty = Q.Found.Stage == Stage::Codegen;
+  if (IsGuilty)
+    findFlip();
+  Answer Ir = judgeIrPasses();
+  // Where the IR passes cannot be judged, one that the failure needs may be the culprit.
+  bool IrMayBeWrong =
+      Ir == Answer::Bad || (Ir == Answer::CannotTell && Flip && Passes[*Flip].WritesIr);
+  if (IsGuilty && !IrMayBeWrong)
+    tellSelectorFromLaterPasses();
+}
+
+} // namespace
+
+void findCodegenPass(Inquiry &Q) {
+  if (!oracle::findOutput(Q.Seen, Stage::Codegen))
+    return;
+  Finder(Q).find();
+  if (Q.Found.Stage && !Q.Found.Pass)
+    Q.note("The evidence gives the stage, but no single pass.");
+}
+
+} // namespace culprit::blame

@@ -1,0 +1,242 @@
+// Which rewrites make the failure go away, and at which sites.
+#include "Steps.h"
+
+#include "culprit/oracle/Rewriting.h"
+
+#include <fmt/format.h>
+
+namespace culprit::blame {
+namespace {
+
+using Effect = Trial::Effect;
+using Requests = std::vector<rewrite::Request>;
+
+constexpr unsigned MaxQuestionsPerCure = 16;
+constexpr unsigned MaxNarrowedCures = 4;
+
+Requests requestsFor(const std::vector<std::string> &Names) {
+  Requests All;
+  for (const std::string &Name : Names)
+    All.push_back({Name});
+  return All;
+}
+
+Variant withRewrites(Variant V, const Requests &More, bool AfterPasses) {
+  Requests &List = AfterPasses ? V.LateRewrites : V.Rewrites;
+  List.insert(List.end(), More.begin(), More.end());
+  return V;
+}
+
+Effect effectOf(Inquiry &Q, const Variant &V, const Observation &Said) {
+  if (Said.Result == Verdict::Match)
+    return Effect::Cures;
+  if (isBug(Said.Result))
+    return Q.isUnchanged(Said) ? Effect::NoEffect : Effect::ChangesFailure;
+  // A crash needs neither a launch nor a device, and nor does its cure.
+  bool Compiles = Q.failsToCompile() && Q.Seen.LastStage <= Stage::Driver &&
+                  oracle::findOutput(Q.Seen, Q.Seen.LastStage) &&
+                  Q.compile(V, Q.Seen.LastStage).Result == Verdict::Ok;
+  return Compiles ? Effect::Cures : Effect::DidNotApply;
+}
+
+bool curedBy(Inquiry &Q, const Requests &Rewrites, bool AfterPasses) {
+  Variant V = withRewrites(Q.Route, Rewrites, AfterPasses);
+  return effectOf(Q, V, Q.observe(V)) == Effect::Cures;
+}
+
+/// The rewrites at one point of the route: before the passes, or after them.
+class Point {
+public:
+  Point(Inquiry &Q, bool AfterPasses);
+  void tryEach();
+  void tryTogether();
+  void narrow(Trial &Cure);
+  bool hintMayBeFalse();
+
+private:
+  /// The IR at this point, after more rewrites.
+  std::string irAfter(const Requests &Rewrites) const;
+
+  Inquiry &Q;
+  bool AfterPasses;
+  std::string Ir;
+  std::vector<std::string> Applicable;
+};
+
+Point::Point(Inquiry &Q, bool AfterPasses) : Q(Q), AfterPasses(AfterPasses), Ir(Q.Case.Ir) {
+  if (AfterPasses)
+    Ir = Q.Route.Against.value_or(outputOf(Q.Seen, Stage::Passes));
+  Ir = irAfter(AfterPasses ? Q.Route.LateRewrites : Q.Route.Rewrites);
+}
+
+std::string Point::irAfter(const Requests &Rewrites) const {
+  if (Rewrites.empty())
+    return Ir;
+  return oracle::applyRewrites(Q.caseWith(Ir), Rewrites, {.LlvmMajor = Q.LlvmMajor}).Ir;
+}
+
+void Point::tryEach() {
+  std::vector<size_t> Asked;
+  std::vector<Variant> Variants;
+  for (const oracle::SiteList &List : oracle::listSites(Ir)) {
+    Trial &T = Q.Found.Trials.emplace_back();
+    T.Rewrites = {List.Name};
+    T.AfterPasses = AfterPasses;
+    T.SitesFound = List.Sites.size();
+    T.Sites = List.Sites;
+    if (List.Sites.empty()) {
+      T.Reason = List.Failure.empty() ? "no site" : List.Failure;
+      continue;
+    }
+    Asked.push_back(Q.Found.Trials.size() - 1);
+    Variants.push_back(withRewrites(Q.Route, {{List.Name}}, AfterPasses));
+  }
+  std::vector<Observation> Said = Q.observeAll(Variants);
+  for (size_t Index = 0; Index < Said.size(); ++Index) {
+    Trial &T = Q.Found.Trials[Asked[Index]];
+    T.Result = effectOf(Q, Variants[Index], Said[Index]);
+    if (T.Result == Effect::ChangesFailure || T.Result == Effect::DidNotApply)
+      T.Reason = summarize(Said[Index]);
+    if (T.Result != Effect::DidNotApply)
+      Applicable.push_back(T.Rewrites.front());
+    if (T.Result != Effect::Cures)
+      T.Sites.clear();
+  }
+}
+
+/// All rewrites at once, since one can make the sites of another, and then the fewest that cure.
+void Point::tryTogether() {
+  if (Applicable.empty())
+    return;
+  std::vector<std::string> Names;
+  for (const rewrite::Info &R : rewrite::allRewrites()) {
+    auto Dropped = [&](const Trial &T) {
+      return T.AfterPasses == AfterPasses && T.Rewrites.front() == R.Name && T.SitesFound &&
+             T.Result == Effect::DidNotApply;
+    };
+    if (std::ranges::none_of(Q.Found.Trials, Dropped))
+      Names.emplace_back(R.Name);
+  }
+  Trial T{.AfterPasses = AfterPasses};
+  Variant V = withRewrites(Q.Route, requestsFor(Names), AfterPasses);
+  Observation Said = Q.observe(V);
+  T.Result = effectOf(Q, V, Said);
+  size_t First = Q.Route.Rewrites.size() + (AfterPasses ? Q.Route.LateRewrites.size() : 0);
+  if (Said.RewriteSites.size() < First + Names.size())
+    return;
+  Subset Used = everything(Names.size());
+  std::erase_if(Used, [&](unsigned Index) { return Said.RewriteSites[First + Index] == 0; });
+  auto NamesOf = [&](const Subset &Chosen) {
+    std::vector<std::string> Some;
+    for (unsigned Index : Chosen)
+      Some.push_back(Names[Index]);
+    return Some;
+  };
+  if (T.Result == Effect::Cures)
+    Used = minimize(
+        Used,
+        [&](const Subset &Some) {
+          return Some.size() > 1 && curedBy(Q, requestsFor(NamesOf(Some)), AfterPasses);
+        },
+        2 * MaxQuestionsPerCure);
+  else if (T.Result != Effect::NoEffect)
+    T.Reason = summarize(Said);
+  if (Used.size() < 2)
+    return;
+  T.Rewrites = NamesOf(Used);
+  Requests Earlier;
+  for (const std::string &Name : T.Rewrites) {
+    if (T.Result == Effect::Cures)
+      std::ranges::copy(oracle::listSites(irAfter(Earlier), {Name}).front().Sites,
+                        std::back_inserter(T.Sites));
+    Earlier.push_back({Name});
+  }
+  for (unsigned Index : Used)
+    T.SitesFound += Said.RewriteSites[First + Index];
+  if (T.Result == Effect::Cures)
+    T.SitesFound = T.Sites.size();
+  Q.Found.Trials.push_back(std::move(T));
+}
+
+/// One rewrite after the other, since the sites of each depend on those before it.
+void Point::narrow(Trial &Cure) {
+  Requests Chosen = requestsFor(Cure.Rewrites);
+  Cure.Sites.clear();
+  for (size_t Index = 0; Index < Chosen.size(); ++Index) {
+    std::string Here = irAfter({Chosen.begin(), Chosen.begin() + Index});
+    std::vector<rewrite::Site> Sites = oracle::listSites(Here, {Chosen[Index].Name}).front().Sites;
+    auto Suffice = [&](const Subset &Some) {
+      Requests Narrower = Chosen;
+      Narrower[Index].Sites = Some;
+      return curedBy(Q, Narrower, AfterPasses);
+    };
+    Subset Needed = minimize(everything(Sites.size()), Suffice, MaxQuestionsPerCure);
+    if (Needed.size() < Sites.size())
+      Chosen[Index].Sites = Needed;
+    for (unsigned Site : Needed)
+      Cure.Sites.push_back(Sites[Site]);
+  }
+}
+
+bool Point::hintMayBeFalse() {
+  std::vector<std::string> Unchecked;
+  for (const oracle::SiteList &List :
+       oracle::listSites(Ir, {"strip-hints:alias", "strip-hints:invariance", "strip-hints:memory"}))
+    if (!List.Sites.empty())
+      Unchecked.push_back(List.Name);
+  return !Unchecked.empty() && curedBy(Q, requestsFor(Unchecked), AfterPasses);
+}
+
+bool isCure(const Trial &T) { return T.Result == Effect::Cures; }
+
+void sortTrials(std::vector<Trial> &Trials) {
+  auto Rank = [](const Trial &T) {
+    return isCure(T) ? T.SitesFound : std::numeric_limits<unsigned>::max();
+  };
+  std::multimap<unsigned, Trial> Ranked;
+  for (Trial &T : Trials)
+    Ranked.emplace(Rank(T), std::move(T));
+  Trials.clear();
+  for (auto &[Place, T] : Ranked)
+    Trials.push_back(std::move(T));
+}
+
+} // namespace
+
+void findCures(Inquiry &Q) {
+  if (Q.Route.Against && Q.Found.Stage == Stage::Passes)
+    return;
+  std::map<bool, Point> Points;
+  if (!Q.Route.Against)
+    Points.try_emplace(false, Q, false);
+  // Once the passes have gone wrong, no sound rewrite of their output can help.
+  bool HasPasses = Q.Route.Against || !outputOf(Q.Seen, Stage::Passes).empty();
+  if (HasPasses && Q.Found.Stage != Stage::Passes && Q.Found.Stage != Stage::Parser)
+    Points.try_emplace(true, Q, true);
+
+  std::vector<Trial> &Trials = Q.Found.Trials;
+  for (auto &[Late, P] : Points)
+    P.tryEach();
+  for (auto &[Late, P] : Points)
+    if (std::ranges::none_of(Trials, isCure))
+      P.tryTogether();
+  sortTrials(Trials);
+
+  if (Points.contains(false) && !Q.failsToCompile() && Points.at(false).hintMayBeFalse()) {
+    Q.Found.HintMayBeFalse = true;
+    Q.note("The failure goes away without the kernel's alias, invariance and memory hints, which "
+           "the interpreter does not check. Make sure that they are true before you blame a pass.");
+  }
+  if (!Q.Opts.Details)
+    return;
+  unsigned Narrowed = 0;
+  for (Trial &T : Trials)
+    if (isCure(T) && T.SitesFound > 1 && Narrowed++ < MaxNarrowedCures)
+      Points.at(T.AfterPasses).narrow(T);
+}
+
+bool cures(Inquiry &Q, const Trial &T) {
+  return curedBy(Q, requestsFor(T.Rewrites), T.AfterPasses);
+}
+
+} // namespace culprit::blame

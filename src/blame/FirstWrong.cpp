@@ -1,0 +1,4 @@
+#include "Steps.h"
+namespace culprit::blame {
+void findFirstWrongValue(Inquiry &) {}
+} // namespace culprit::blame

@@ -1,0 +1,33 @@
+// Asking an oracle on behalf of a search.
+#pragma once
+
+#include "Search.h"
+
+#include "culprit/oracle/Oracle.h"
+
+namespace culprit::blame {
+
+using oracle::Observation;
+using oracle::Stage;
+using oracle::Variant;
+
+/// Only a match is good: a version that cannot run the case proves nothing.
+Answer answerOf(const Observation &Seen);
+
+/// What the stage wrote and what it printed, or nothing if it did not run.
+std::string outputOf(const Observation &Seen, Stage Of);
+std::string logOf(const Observation &Seen, Stage Of);
+
+/// Whether a launch hung on a GPU that others use. Nothing like it may be launched there again.
+bool hungSharedDevice(const Observation &Seen);
+
+/// An observation of something that was not run.
+Observation notRun(Verdict Result, Diagnostic Why);
+
+/// Calls `Observe` for each index below `Count`, in `Jobs` processes. Adds the runs of other
+/// processes, which `O` does not know of, to `WorkerRuns`.
+std::vector<Observation> observeEach(oracle::Oracle &O, size_t Count, unsigned Jobs,
+                                     const std::function<Observation(size_t)> &Observe,
+                                     uint64_t &WorkerRuns);
+
+} // namespace culprit::blame

@@ -1,0 +1,30 @@
+// Searches as pure functions of a yes-or-no question that may also have no answer.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+namespace culprit::blame {
+
+enum class Answer { Good, Bad, CannotTell };
+
+struct Boundary {
+  size_t LastGood = 0, FirstBad = 0;
+  bool isSharp() const { return FirstBad == LastGood + 1; }
+};
+
+/// Halves the range between a good point and a later bad one, stepping round points that cannot
+/// tell. All points inside the result are such points. None is asked twice.
+Boundary findBoundary(size_t Good, size_t Bad, const std::function<Answer(size_t)> &Ask);
+
+using Subset = std::vector<unsigned>;
+
+/// 0, 1, ..., `Count` - 1.
+Subset everything(size_t Count);
+
+/// A subset for which `Holds`, given that it holds for `Items`, from which no single item can be
+/// left out, unless `MaxQuestions` ran out first. The empty set is never asked.
+Subset minimize(Subset Items, const std::function<bool(const Subset &)> &Holds,
+                unsigned MaxQuestions);
+
+} // namespace culprit::blame

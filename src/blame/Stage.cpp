@@ -1,0 +1,118 @@
+// Which part of the route is at fault. The interpreter judges all that is still LLVM IR. After that
+// only a second route can tell two stages apart.
+#include "Steps.h"
+
+#include <fmt/format.h>
+
+namespace culprit::blame {
+namespace {
+
+void conclude(Inquiry &Q, Stage Guilty, std::string Evidence) {
+  Q.Found.Stage = Guilty;
+  Q.evidence(std::move(Evidence));
+}
+
+Variant withoutPasses(Variant V) {
+  V.Passes = "";
+  V.Against.reset();
+  return V;
+}
+
+/// The parser can be wrong too, by folding a constant.
+bool blameParser(Inquiry &Q) {
+  Variant Empty = withoutPasses(Q.interpreted());
+  Observation Reread = Q.failsToCompile() ? Q.compile(Empty, Stage::Passes) : Q.observe(Empty);
+  if (!isBug(Reread.Result))
+    return false;
+  conclude(Q, Stage::Parser,
+           "Reading and printing the IR, with no pass at all, gives " + summarize(Reread) + ".");
+  return true;
+}
+
+void blameCompileFailure(Inquiry &Q) {
+  Stage Last = Q.Seen.LastStage;
+  if (Last == Stage::Rewrites || Last == Stage::Reference ||
+      (Last < Stage::Driver && blameParser(Q)))
+    return;
+  Stage Guilty = std::min(Last, Stage::Driver);
+  conclude(Q, Guilty, fmt::format("The {} stage gives {}.", toString(Guilty), summarize(Q.Seen)));
+}
+
+/// Whether the failure is known to arise after the passes. If it arises in them, sets the stage.
+bool clearPasses(Inquiry &Q) {
+  std::string Output = Q.Route.Against.value_or(outputOf(Q.Seen, Stage::Passes));
+  if (Q.Route.Oracle == Q.interpreted().Oracle) {
+    conclude(Q, Stage::Passes, "The interpreter finds the output of the passes wrong.");
+    return false;
+  }
+  if (Output.empty())
+    return true;
+  Observation Judged = Q.judge(Q.Case, Output);
+  if (Judged.Result == Verdict::Match) {
+    Q.evidence("The interpreter finds the output of the passes right.");
+    return true;
+  }
+  if (Q.isUnchanged(Q.observe(withoutPasses(Q.Route)))) {
+    Q.evidence("Without the passes, the failure is the same.");
+    if (isBug(Judged.Result))
+      Q.note("The output of the passes is wrong as well: " + summarize(Judged) +
+             ". Use --oracle interp to blame that.");
+    return true;
+  }
+  if (isBug(Judged.Result))
+    conclude(Q, Stage::Passes,
+             "The interpreter finds the output of the passes wrong: " + summarize(Judged) + ".");
+  else
+    Q.note("The failure needs the passes, but they may only expose a later stage's bug. The "
+           "interpreter cannot judge their output: " +
+           summarize(Judged) + ".");
+  return false;
+}
+
+void compareWithUnoptimisedPtxas(Inquiry &Q) {
+  Variant Plain = Q.Route;
+  if (Plain.Ptxas.empty())
+    Plain.Ptxas = "ptxas";
+  std::erase_if(Plain.PtxasFlags, [](const std::string &Flag) {
+    return Flag.starts_with("-O") || Flag.starts_with("--opt-level");
+  });
+  Plain.PtxasFlags.emplace_back("-O0");
+  Observation Said = Q.observe(Plain);
+  if (Said.Result == Verdict::Match)
+    conclude(Q, Stage::Driver, "The same PTX gives the right result when assembled by ptxas -O0.");
+  else if (Said.LastStage == Stage::Run && oracle::sameFailure(Q.Seen, Said))
+    conclude(Q, Stage::Codegen, "The PTX fails even when assembled by ptxas -O0.");
+  else
+    Q.note("ptxas -O0 would tell the code generator from the assembler, but gives " +
+           summarize(Said) + ".");
+}
+
+void compareOpenclRoutes(Inquiry &Q) {
+  Q.note("The code generator and the OpenCL runtime cannot be told apart here.");
+}
+
+void blameBackEnd(Inquiry &Q) {
+  const std::string &Oracle = Q.Seen.Used.Oracle;
+  if (Oracle == "opencl")
+    compareOpenclRoutes(Q);
+  else if (Oracle == "metal")
+    conclude(Q, Stage::Driver, "The driver compiles the IR itself, and that IR is right.");
+  else if (Oracle == "host" || Oracle == "hip" || Oracle == "amdgpu-emu")
+    conclude(Q, Stage::Codegen, "The code generator writes the machine code that goes wrong.");
+  else if (outputOf(Q.Seen, Stage::Codegen).find("\n.target sm_") != std::string::npos)
+    compareWithUnoptimisedPtxas(Q);
+  else
+    Q.note("The failure arises after the passes. This oracle has no second route that would tell "
+           "its code generator from its driver.");
+}
+
+} // namespace
+
+void findStage(Inquiry &Q) {
+  if (Q.failsToCompile())
+    blameCompileFailure(Q);
+  else if (!blameParser(Q) && clearPasses(Q))
+    blameBackEnd(Q);
+}
+
+} // namespace culprit::blame
