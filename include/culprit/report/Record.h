@@ -1,0 +1,57 @@
+// The result of a command on one case. Every format is rendered from it.
+#pragma once
+
+#include "culprit/blame/Blame.h"
+#include "culprit/reduce/Reduce.h"
+#include "culprit/report/Document.h"
+#include "culprit/support/Json.h"
+
+namespace culprit::report {
+
+/// The version of the JSON that commands print and reports store.
+constexpr int Schema = 1;
+
+struct VariantResult {
+  oracle::Variant Variant;
+  oracle::Observation Seen;
+};
+
+/// The variant whose verdict is that of them all: the first bug, else the first match, else the
+/// first `invalid`, else the first.
+const VariantResult &decisive(const std::vector<VariantResult> &Variants);
+
+struct Record {
+  ir::Case Case;
+  std::vector<VariantResult> Variants; ///< At least one.
+  std::optional<blame::Result> Blame;  ///< Of the case as given.
+  std::optional<reduce::Result> Reduction;
+  std::optional<blame::Result> ReducedBlame;
+  std::vector<std::string> Notes;
+  std::filesystem::path Directory; ///< Where files were written, if any were.
+  std::vector<std::string> Files;  ///< Their names in it.
+  uint64_t OracleRuns = 0;
+
+  const VariantResult &main() const { return decisive(Variants); }
+  Verdict verdict() const { return main().Seen.Result; }
+};
+
+/// "interp, LLVM 22.1.8, default<O2>".
+std::string describeRoute(const VariantResult &V);
+
+/// What a person takes in at a glance.
+Document summary(const Record &R);
+/// The report to file.
+Document fullReport(const Record &R);
+
+/// An object with "schema", "verdict" and, unless it is empty, "diagnostic".
+Json jsonHead(Verdict V, const Diagnostic &Why = {});
+Json toJson(const VariantResult &V);
+Json toJson(const Record &R);
+
+/// What `writeReports` may replace.
+constexpr std::string_view ReportFiles[] = {"before.ll",   "after.ll",    "report.md",
+                                            "report.html", "report.json", "repro/kernel.ll"};
+/// Writes report.json, report.md and report.html into `R.Directory`, and adds them to `R.Files`.
+void writeReports(Record &R);
+
+} // namespace culprit::report

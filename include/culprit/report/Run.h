@@ -1,0 +1,23 @@
+// The result of interpreting a case.
+#pragma once
+
+#include "culprit/interp/Compare.h"
+#include "culprit/report/Document.h"
+#include "culprit/support/Json.h"
+
+namespace culprit::report {
+
+struct RunRecord {
+  std::string Name;
+  interp::Reference Reference;
+  std::optional<interp::Comparison> Expectation; ///< If the launch has `expect` and the run ended.
+  std::vector<std::string> Notes;
+
+  Verdict verdict() const;
+  const Diagnostic &why() const;
+};
+
+Document summary(const RunRecord &R);
+Json toJson(const RunRecord &R);
+
+} // namespace culprit::report

@@ -1,0 +1,34 @@
+// The whole job for one case: confirm, blame, reduce, check the cause, report.
+#pragma once
+
+#include "culprit/report/Record.h"
+
+namespace culprit::triage {
+
+struct Options {
+  reduce::Options Reduce; ///< Its folder receives the reports too, and its jobs serve blame too.
+  /// Hold every candidate to the input's cause. Otherwise that is checked at the end, and the
+  /// reduction repeated only if the cause has moved.
+  bool KeepCause = false;
+  /// Narrow the cures and look for the first wrong value in the case as given, not only in the
+  /// reduced one.
+  bool DetailsOfInput = true;
+  /// With no bug in sight, try the other installed releases and CPUs.
+  bool TryElsewhere = false;
+};
+
+/// Such a launch must not be repeated there, and every search would repeat it.
+bool hungSharedDevice(const oracle::Observation &Seen);
+
+/// The first step of every job: a record with the one observation.
+report::Record confirm(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &V);
+
+/// The steps that follow, for a record whose verdict is a bug.
+void addBlame(oracle::Oracle &O, report::Record &R, const blame::Options &Opts, Progress &P);
+void addReduction(oracle::Oracle &O, report::Record &R, const Options &Opts, Progress &P);
+
+/// All steps. Nothing is written if there is no bug or no folder.
+report::Record triage(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &V,
+                      const Options &Opts, Progress &P);
+
+} // namespace culprit::triage

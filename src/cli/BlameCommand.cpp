@@ -1,0 +1,41 @@
+#include "CaseOptions.h"
+#include "OracleOptions.h"
+
+namespace culprit::cli {
+
+static Exit run(const Arguments &Args, Console &Out) {
+  oracle::Variant V = readVariant(Args);
+  blame::Options Opts{.Jobs = readJobs(Args)};
+  if (Args.has("output"))
+    checkReportFolder(Args, Args.required("output"));
+  std::unique_ptr<oracle::Oracle> O = oracle::makeOracle();
+  report::Record R = triage::confirm(*O, readCase(Args, Out), V);
+  if (isBug(R.verdict())) {
+    triage::addBlame(*O, R, Opts, Out);
+    R.Directory = Args.text("output");
+    if (!R.Directory.empty())
+      report::writeReports(R);
+  }
+  Out.show(R);
+  return exitOfJob(R.verdict());
+}
+
+Command blameCommand() {
+  return {"blame",
+          "CASE [options]",
+          "Name the stage and pass at fault, and the rewrites that cure it.",
+          "Names the stage and the pass at fault, the first value that goes wrong, and the "
+          "rewrites and sites that cure the case.",
+          {{"Options",
+            {{.Name = "output",
+              .Value = "DIR",
+              .Help = "Save the IR before and after the pass, and the reports.",
+              .Short = 'o'},
+             jobsOption()}},
+           caseOptions(),
+           oracleOptions(),
+           referenceOptions()},
+          run};
+}
+
+} // namespace culprit::cli

@@ -1,0 +1,88 @@
+#include "CaseOptions.h"
+
+#include "culprit/support/Files.h"
+
+namespace culprit::cli {
+
+OptionGroup caseOptions() {
+  return {
+      "Case options",
+      {{"launch", "FILE", "The launch file. Default: the case's name ending in .json."},
+       {"target", "NAME", "For IR with no triple: nvptx, amdgpu, spir, air, host, or a triple."},
+       {"module", "N", "Which of several modules in one text to take, from 1."},
+       {"allow-outside-files", "", "Let the launch file read files outside its own folder."}}};
+}
+
+ir::LoadOptions readLoadOptions(const Arguments &Args) {
+  return {.Launch = Args.text("launch"),
+          .Target = Args.text("target"),
+          .AllowOutsideFiles = Args.has("allow-outside-files"),
+          .Module = static_cast<unsigned>(Args.number("module", 1, UINT32_MAX).value_or(0))};
+}
+
+ir::Case readCase(const Arguments &Args, Console &Out) {
+  Out.status("reading the case");
+  return ir::loadCase(Args.operand("CASE"), readLoadOptions(Args));
+}
+
+Option jobsOption() {
+  return {.Name = "jobs",
+          .Value = "N",
+          .Help = "Processes to work with. Default: the cores, up to 8.",
+          .Short = 'j'};
+}
+
+unsigned readJobs(const Arguments &Args) {
+  return Args.number("jobs", 1, 256).value_or(std::min(availableCores(), 8U));
+}
+
+OptionGroup reductionOptions() {
+  return {
+      "Reduction options",
+      {{.Name = "output",
+        .Value = "DIR",
+        .Help =
+            "Where the result goes; the same command goes on from it. Default: culprit-out/NAME.",
+        .Short = 'o'},
+       {"keep-cause", "", "Accept only candidates with the same blamed pass and cures."},
+       {"time", "DURATION", "Stop reducing after this long, such as 10m."},
+       {"max-oracle-runs", "N", "Stop reducing after this many oracle runs."},
+       jobsOption()}};
+}
+
+/// Many cases are called kernel.ll, and then their folder tells them apart.
+static fs::path defaultDirectory(const std::string &Operand) {
+  fs::path Path = fs::absolute(Operand == "-" ? "stdin" : Operand).lexically_normal();
+  return fs::path("culprit-out") /
+         (Path.stem() == "kernel" ? Path.parent_path().filename() : Path.stem());
+}
+
+static std::vector<fs::path> inputFiles(const Arguments &Args) {
+  fs::path Case = Args.operand("CASE");
+  return {Case, Args.has("launch") ? fs::path(Args.text("launch"))
+                                   : fs::path(Case).replace_extension(".json")};
+}
+
+void checkReportFolder(const Arguments &Args, const fs::path &Directory) {
+  std::error_code Missing;
+  for (std::string_view Name : report::ReportFiles)
+    for (const fs::path &Input : inputFiles(Args))
+      if (fs::equivalent(Directory / Name, Input, Missing))
+        throw inputError("usage", "the report would overwrite the input " + Input.string() +
+                                      "; give another folder with -o");
+}
+
+triage::Options readReductionOptions(const Arguments &Args) {
+  triage::Options Opts;
+  Opts.Reduce.Directory = Args.has("output") ? fs::path(Args.required("output"))
+                                             : defaultDirectory(Args.operand("CASE"));
+  Opts.Reduce.Jobs = readJobs(Args);
+  Opts.Reduce.Time = Args.duration("time");
+  Opts.Reduce.MaxOracleRuns = Args.number("max-oracle-runs", 1);
+  Opts.KeepCause = Args.has("keep-cause");
+  Opts.Reduce.Inputs = inputFiles(Args);
+  reduce::checkOutput(Opts.Reduce);
+  return Opts;
+}
+
+} // namespace culprit::cli

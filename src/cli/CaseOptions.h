@@ -1,0 +1,24 @@
+// The options that name a case, and those of the searches over one.
+#pragma once
+
+#include "Command.h"
+#include "culprit/triage/Triage.h"
+
+namespace culprit::cli {
+
+OptionGroup caseOptions();
+ir::LoadOptions readLoadOptions(const Arguments &Args);
+/// The case that the only operand names.
+ir::Case readCase(const Arguments &Args, Console &Out);
+
+/// -j.
+Option jobsOption();
+unsigned readJobs(const Arguments &Args);
+
+/// Throws an input error if a report in that folder would replace the case or its launch.
+void checkReportFolder(const Arguments &Args, const std::filesystem::path &Directory);
+
+OptionGroup reductionOptions();
+triage::Options readReductionOptions(const Arguments &Args);
+
+} // namespace culprit::cli

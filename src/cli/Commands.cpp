@@ -1,0 +1,29 @@
+#include "Command.h"
+
+namespace culprit::cli {
+
+Command triageCommand();
+Command interpretCommand();
+Command diffCommand();
+Command reduceCommand();
+Command blameCommand();
+Command doctorCommand();
+Command completionCommand();
+Command manualCommand();
+
+const std::vector<Command> &allCommands() {
+  static const std::vector<Command> All = [] {
+    std::vector<Command> Commands = {
+        triageCommand(), interpretCommand(), diffCommand(),       reduceCommand(),
+        blameCommand(),  doctorCommand(),    completionCommand(), manualCommand(),
+    };
+    for (Command &C : Commands)
+      C.Groups.push_back({"General options",
+                          {{"json", "", "Print one JSON object on standard output."},
+                           {.Name = "help", .Help = "Show this help.", .Short = 'h'}}});
+    return Commands;
+  }();
+  return All;
+}
+
+} // namespace culprit::cli

@@ -1,0 +1,84 @@
+#include "CaseOptions.h"
+#include "OracleOptions.h"
+#include "culprit/support/Files.h"
+#include "culprit/triage/Diff.h"
+
+#include <nlohmann/json.hpp>
+
+namespace culprit::cli {
+namespace {
+
+void writeJUnit(const Arguments &Args, const report::Sweep &S) {
+  if (Args.has("junit"))
+    writeFile(Args.required("junit"), report::toJUnit(S));
+}
+
+Exit diffFolder(const Arguments &Args, const std::vector<oracle::Variant> &Variants, Console &Out) {
+  for (const std::string Name : {"launch", "against", "image"})
+    if (Args.has(Name))
+      throw inputError("usage", "--" + Name + " belongs to one case, not to a folder");
+  std::optional<report::Baseline> Old;
+  if (Args.has("baseline"))
+    Old.emplace(Args.text("baseline"));
+  report::Sweep S =
+      triage::diffFolder(Args.operands()[0], readLoadOptions(Args), Variants, readJobs(Args), Out);
+  if (Old)
+    Old->applyTo(S);
+  for (const report::SweepRow &Row : S.Rows)
+    for (const std::string &Warning : Row.Result.Seen.Warnings)
+      Out.warn(Row.Case + ": " + Warning);
+  writeJUnit(Args, S);
+  Out.wantsJson() ? Out.print(toJson(S)) : Out.print(summary(S));
+  return exitOfCheck(S.verdict());
+}
+
+Exit run(const Arguments &Args, Console &Out) {
+  std::vector<oracle::Variant> Variants = readVariants(Args);
+  if (fs::is_directory(Args.operand("CASE or FOLDER")))
+    return diffFolder(Args, Variants, Out);
+  if (Args.has("baseline"))
+    throw inputError("usage", "--baseline compares the cases of a folder, and this is one case");
+
+  ir::Case C = readCase(Args, Out);
+  if (Args.has("against")) {
+    ir::LoadOptions Load = readLoadOptions(Args);
+    Load.WithoutLaunch = true;
+    std::string Other = ir::loadCase(Args.required("against"), Load).Ir;
+    for (oracle::Variant &V : Variants)
+      V.Against = Other;
+  }
+  report::Record R = triage::diff(C, Variants, readJobs(Args), Out);
+  report::Sweep S{C.Name};
+  for (const report::VariantResult &Result : R.Variants)
+    S.Rows.push_back({C.Name, S.Rows.size(), Result});
+  writeJUnit(Args, S);
+  Out.show(R);
+  return exitOfCheck(R.verdict());
+}
+
+} // namespace
+
+Command diffCommand() {
+  return {
+      "diff",
+      "CASE|FOLDER [options]",
+      "Compare compiled results with the reference.",
+      "Compiles and runs the case, or every case below the folder, and compares with the reference "
+      "interpreter. Given "
+      "--oracle, --llvm, --cpu, --runner, --passes or --rewrite several times, it runs every "
+      "combination.",
+      {{"Options",
+        {{"against", "FILE",
+          "Check this module, which another program made from the case, in place of the passes."},
+         {"baseline", "FILE",
+          "The --json output of an earlier run over the folder: show only what changed, and fail "
+          "only on a new bug."},
+         {"junit", "FILE", "Also write the results as JUnit XML."},
+         jobsOption()}},
+       caseOptions(),
+       oracleOptions(Variants::Several),
+       referenceOptions()},
+      run};
+}
+
+} // namespace culprit::cli

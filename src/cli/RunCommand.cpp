@@ -1,0 +1,40 @@
+#include "CaseOptions.h"
+#include "OracleOptions.h"
+#include "culprit/ir/Bind.h"
+#include "culprit/ir/Module.h"
+#include "culprit/report/Run.h"
+
+namespace culprit::cli {
+
+static Exit run(const Arguments &Args, Console &Out) {
+  oracle::Variant V = readVariant(Args);
+  interp::Options Options{.Limit = V.Limits, .Seed = V.Seed, .Cpu = V.Cpu};
+  ir::Case C = readCase(Args, Out);
+  if (!C.HasLaunch)
+    throw inputError("no-launch", C.Name + " has no launch file; give one with --launch");
+
+  ir::OwnedModule M = ir::parse(C.Ir, C.Name);
+  report::RunRecord R{.Name = C.Name,
+                      .Reference = interp::interpret(*M, ir::bind(*M, C.Launch), Options),
+                      .Notes = C.Notes};
+  R.Notes.insert(R.Notes.end(), R.Reference.Notes.begin(), R.Reference.Notes.end());
+  if (R.Reference.Result == Verdict::Ok && (!C.Launch.Expect.empty() || C.Launch.ExpectOutput))
+    R.Expectation = interp::checkExpectations(R.Reference, C.Launch);
+  Out.show(R);
+  return exitOfCheck(R.verdict());
+}
+
+Command interpretCommand() {
+  return {"run",
+          "CASE [options]",
+          "Run a case in the reference interpreter.",
+          "Runs the case in the reference interpreter and shows its buffers. The verdict is "
+          "invalid if the kernel has "
+          "undefined behaviour or a race, and mismatch if the launch's expect does not hold.",
+          {{"Options", {{"cpu", "NAME", "Such as gfx1030; it fixes the wave size."}}},
+           caseOptions(),
+           referenceOptions()},
+          run};
+}
+
+} // namespace culprit::cli

@@ -1,0 +1,29 @@
+#include "CaseOptions.h"
+#include "OracleOptions.h"
+
+namespace culprit::cli {
+
+static Exit run(const Arguments &Args, Console &Out) {
+  oracle::Variant V = readVariant(Args);
+  triage::Options Opts = readReductionOptions(Args);
+  Opts.TryElsewhere = true;
+  checkReportFolder(Args, Opts.Reduce.Directory);
+  ir::Case C = readCase(Args, Out);
+  catchInterrupts();
+  report::Record R = triage::triage(*oracle::makeOracle(), C, V, Opts, Out);
+  Out.show(R);
+  return exitOfJob(R.verdict());
+}
+
+Command triageCommand() {
+  return {"triage",
+          "CASE [options]",
+          "Confirm, blame, reduce and report a wrong result: the main job.",
+          "Compares the case with the reference, names the stage and pass at fault and the "
+          "rewrites that cure it, shrinks it, "
+          "and writes reduced.ll, reduced.json and the reports.",
+          {reductionOptions(), caseOptions(), oracleOptions(), referenceOptions()},
+          run};
+}
+
+} // namespace culprit::cli

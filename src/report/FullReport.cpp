@@ -1,0 +1,210 @@
+#include "Figures.h"
+#include "LineDiff.h"
+#include "Phrases.h"
+#include "culprit/launch/LaunchFile.h"
+#include "culprit/support/Files.h"
+#include "culprit/support/Version.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <set>
+
+namespace culprit::report {
+namespace {
+
+/// GitHub takes 65,536 characters in an issue.
+constexpr size_t LongestListing = 16'000;
+
+void addListing(Document &D, Listing L, const std::string &File) {
+  if (L.Text.size() <= LongestListing)
+    D.add(std::move(L));
+  else
+    D.add(Paragraph{{{File, Style::Code, File}, " is too long to show here."}});
+}
+
+void addFigure(Document &D, std::optional<Figure> F) {
+  if (F)
+    D.add(std::move(*F));
+}
+
+/// What explains the smallest kernel that we have.
+const blame::Result *closestBlame(const Record &R) {
+  return R.ReducedBlame ? &*R.ReducedBlame : R.Blame ? &*R.Blame : nullptr;
+}
+
+Line title(const Record &R) {
+  const oracle::Observation &Seen = R.main().Seen;
+  Line Text = {styled(Seen.Result)};
+  if (R.Blame && R.Blame->HintMayBeFalse)
+    Text.emplace_back(" that may come from a false hint in the kernel");
+  else if (R.Blame && R.Blame->Pass)
+    Text.insert(Text.end(), {" in ", code(*R.Blame->Pass)});
+  else if (R.Blame && R.Blame->Stage)
+    Text.emplace_back(fmt::format(" in {}", stageInWords(*R.Blame->Stage)));
+  Text.emplace_back(" (" + describeRoute(R.main()) + ")");
+  return Text;
+}
+
+void addValues(Document &D, const oracle::Observation &Seen) {
+  constexpr size_t Most = 16;
+  if (Seen.Differences.empty())
+    return;
+  Table T{{"element", "expected", "got", "written by"}};
+  for (const interp::Difference &Wrong :
+       std::span(Seen.Differences).first(std::min(Most, Seen.Differences.size())))
+    T.Rows.push_back({code(fmt::format("{}[{}]", Wrong.Buffer, Wrong.Index)),
+                      formatExpected(Wrong),
+                      {formatGot(Wrong), Style::Bad},
+                      Wrong.Writer ? formatThread(*Wrong.Writer) : ""});
+  D.add(std::move(T));
+  if (Seen.DifferenceCount > Most)
+    D.add(
+        Paragraph{{fmt::format("{} are wrong in all.", plural(Seen.DifferenceCount, "element"))}});
+}
+
+void addOverview(Document &D, const Record &R) {
+  const oracle::Observation &Seen = R.main().Seen;
+  Facts F;
+  F.add("case", {code(R.Case.Name)});
+  F.add("failure", {Seen.Why.Message});
+  addDifferences(F, Seen.Differences, Seen.DifferenceCount);
+  addDetails(F, Seen.Why);
+  if (Seen.ValidityChecked && Seen.Counts.Exact + Seen.Counts.Bounded)
+    F.add("kernel",
+          {"the reference interpreter found no undefined behaviour or race on this launch"});
+  addRoute(F, R.main());
+  if (R.Blame)
+    addCause(F, *R.Blame);
+  addNotes(F, "note", allNotes(R));
+  D.add(std::move(F));
+  addFigure(D, wrongThreadMap(R.Case.Launch.Main, Seen));
+}
+
+std::vector<rewrite::Site> blamedSites(const std::optional<blame::Result> &B) {
+  if (!B)
+    return {};
+  if (std::vector<const blame::Trial *> Cures = cures(*B); !Cures.empty() && !B->AnyChangeCures)
+    return Cures[0]->Sites;
+  return B->FirstWrong ? std::vector{B->FirstWrong->Where} : std::vector<rewrite::Site>{};
+}
+
+void addReducedKernel(Document &D, const Record &R) {
+  const reduce::Result &Reduction = *R.Reduction;
+  D.add(Heading{"Reduced kernel"});
+  addListing(D, {"llvm", Reduction.Reduced.Ir}, "reduced.ll");
+  if (Reduction.Reduced.HasLaunch)
+    addListing(D,
+               {"json", launch::formatLaunch(Reduction.Reduced.Launch, "reduced").Text,
+                "Its launch, reduced.json"},
+               "reduced.json");
+  addValues(D, Reduction.Seen);
+  Facts F;
+  addDetails(F, Reduction.Seen.Why);
+  if (R.ReducedBlame)
+    addCause(F, *R.ReducedBlame);
+  F.add("reduced", reductionInWords(Reduction));
+  D.add(std::move(F));
+  for (Figure &Graph : controlFlowGraphs(Reduction.Reduced, blamedSites(R.ReducedBlame)))
+    D.add(std::move(Graph));
+  addFigure(D, reductionChart(Reduction));
+}
+
+void addEvidence(Document &D, const Record &R) {
+  D.add(Heading{"Cause"});
+  Facts F;
+  addNotes(F, "evidence", R.Blame->Evidence);
+  D.add(std::move(F));
+  const blame::Result &B = *closestBlame(R);
+  if (!B.Pass || B.IrBefore.empty())
+    return;
+  if (std::string Change = lineDiff(B.IrBefore, B.IrAfter); !B.IrAfter.empty() && !Change.empty()) {
+    D.add(Paragraph{{"What ", code(*B.Pass),
+                     R.ReducedBlame ? " does to the reduced kernel:" : " does to the kernel:"}});
+    addListing(D, {"diff", Change}, "after.ll");
+  }
+  addListing(D, {"llvm", B.IrBefore, "The IR before " + *B.Pass + ", before.ll"}, "before.ll");
+  if (!B.IrAfter.empty())
+    addListing(D, {"llvm", B.IrAfter, "The IR after " + *B.Pass + ", after.ll"}, "after.ll");
+}
+
+void addRewrites(Document &D, const blame::Result &B) {
+  D.add(Heading{"Workarounds"});
+  Facts Advice;
+  std::set<std::string> Advised;
+  for (const blame::Trial *Cure : cures(B))
+    for (const std::string &Name : Cure->Rewrites)
+      if (const rewrite::Info &Info = rewrite::findRewrite(Name); Advised.insert(Name).second) {
+        Advice.add(Name, {std::string(Info.Summary)});
+        Advice.add("", {std::string(Info.Advice)});
+      }
+  D.add(std::move(Advice));
+
+  Table T{{"rewrite", "applied", "sites", "result"}};
+  std::set<std::string> WithoutSites;
+  for (const blame::Trial &Tried : B.Trials) {
+    if (!Tried.SitesFound) {
+      WithoutSites.insert(join(Tried.Rewrites, ","));
+      continue;
+    }
+    T.Rows.push_back(
+        {code(join(Tried.Rewrites, ",")),
+         Tried.AfterPasses ? "after the passes" : "before the passes",
+         std::to_string(Tried.SitesFound),
+         {std::string(toString(Tried.Result)) + (Tried.Reason.empty() ? "" : ": " + Tried.Reason),
+          Tried.Result == blame::Trial::Effect::Cures ? Style::Good : Style::Plain}});
+  }
+  for (const Line &Row : T.Rows)
+    WithoutSites.erase(Row[0].Text);
+  if (!T.Rows.empty())
+    D.add(std::move(T));
+  if (!WithoutSites.empty())
+    D.add(Paragraph{
+        {dim("Did not apply: " + join({WithoutSites.begin(), WithoutSites.end()}, ", ") + ".")}});
+}
+
+void addReproduction(Document &D, const Record &R) {
+  D.add(Heading{"To reproduce"});
+  std::vector<std::string> Command = oracle::toArguments(R.main().Variant);
+  Command.insert(Command.begin(), {"culprit", "diff", R.Reduction ? "reduced.ll" : R.Case.Name});
+  D.add(Listing{"sh", quoteCommand(Command)});
+  D.add(variantTable(R.Variants));
+  Facts F;
+  for (const std::string &Library : R.main().Seen.Used.Libraries)
+    F.add(F.Rows.empty() ? "loaded" : "", {code(Library)});
+  F.add("found with", {fmt::format("culprit {}", version())});
+  D.add(std::move(F));
+}
+
+} // namespace
+
+Document fullReport(const Record &R) {
+  Document D{title(R)};
+  addOverview(D, R);
+  if (R.Reduction)
+    addReducedKernel(D, R);
+  if (R.Blame) {
+    addEvidence(D, R);
+    if (!R.Blame->Trials.empty())
+      addRewrites(D, *R.Blame);
+  }
+  addReproduction(D, R);
+  return D;
+}
+
+void writeReports(Record &R) {
+  if (const blame::Result *B = closestBlame(R))
+    for (const auto &[Name, Text] :
+         {std::pair{"before.ll", &B->IrBefore}, {"after.ll", &B->IrAfter}})
+      if (!Text->empty()) {
+        writeFile(R.Directory / Name, *Text);
+        R.Files.emplace_back(Name);
+      }
+  R.Files.insert(R.Files.end(), {"report.md", "report.html", "report.json"});
+  Document D = fullReport(R);
+  writeFile(R.Directory / "report.md", toMarkdown(D));
+  writeFile(R.Directory / "report.html", toHtml(D));
+  writeFile(R.Directory / "report.json", formatJson(toJson(R)));
+}
+
+} // namespace culprit::report

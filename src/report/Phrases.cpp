@@ -1,0 +1,214 @@
+#include "Phrases.h"
+
+#include <fmt/format.h>
+
+namespace culprit::report {
+
+Span styled(Verdict V) {
+  Style Look = V == Verdict::Ok || V == Verdict::Match ? Style::Good
+               : isBug(V) || V == Verdict::Error       ? Style::Bad
+                                                       : Style::Unsure;
+  return {std::string(toString(V)), Look};
+}
+
+const VariantResult &decisive(const std::vector<VariantResult> &Variants) {
+  return *std::ranges::min_element(Variants, {}, [](const VariantResult &V) {
+    Verdict Result = V.Seen.Result;
+    return isBug(Result) ? 0 : Result == Verdict::Match ? 1 : Result == Verdict::Invalid ? 2 : 3;
+  });
+}
+
+Line headline(Verdict V, const Diagnostic &Why, std::string_view Otherwise) {
+  return {styled(V), ": " + (Why.Message.empty() ? std::string(Otherwise) : Why.Message)};
+}
+
+void addDetails(Facts &F, const Diagnostic &Why) {
+  for (const auto &[Label, Text] : Why.Details)
+    F.add(Label, {{std::string(trim(Text)), Label == "log" ? Style::Code : Style::Plain}});
+}
+
+void addNotes(Facts &F, const std::string &Label, const std::vector<std::string> &Notes) {
+  for (const std::string &Note : Notes)
+    F.add(Label, {Note});
+}
+
+std::vector<std::string> allNotes(const Record &R) {
+  std::vector<std::string> Notes;
+  auto Add = [&](const std::vector<std::string> &More) {
+    for (const std::string &Note : More)
+      if (std::ranges::find(Notes, Note) == Notes.end())
+        Notes.push_back(Note);
+  };
+  Add(R.Case.Notes);
+  Add(R.main().Seen.Notes);
+  if (R.Blame)
+    Add(R.Blame->Notes);
+  if (R.Reduction)
+    Add(R.Reduction->Notes);
+  Add(R.Notes);
+  return Notes;
+}
+
+std::string formatExpected(const interp::Difference &D) {
+  const interp::Element &E = D.Expected;
+  std::string Value = launch::formatElement(D.Type, E.Bits);
+  if (E.How == interp::Element::Kind::Bounded)
+    return fmt::format("{} to {}", launch::formatElement(D.Type, launch::fromDouble(D.Type, E.Low)),
+                       launch::formatElement(D.Type, launch::fromDouble(D.Type, E.High)));
+  return E.How == interp::Element::Kind::Unwritten ? Value + " (unwritten)" : Value;
+}
+
+std::string formatGot(const interp::Difference &D) {
+  return D.GotInstead.empty() ? launch::formatElement(D.Type, D.Got) : D.GotInstead;
+}
+
+std::string formatThread(const interp::ThreadId &Id) {
+  return fmt::format("thread ({}) of group ({})", fmt::join(Id.Thread, ","),
+                     fmt::join(Id.Group, ","));
+}
+
+std::string formatCounts(const interp::ElementCounts &Counts) {
+  return fmt::format("{} exact, {} bounded, {} free", fmt::group_digits(Counts.Exact),
+                     fmt::group_digits(Counts.Bounded), fmt::group_digits(Counts.Free));
+}
+
+void addDifferences(Facts &F, const std::vector<interp::Difference> &Shown, uint64_t Count) {
+  size_t Most = std::min<size_t>(Shown.size(), 4);
+  for (size_t I = 0; I < Most; ++I) {
+    const interp::Difference &D = Shown[I];
+    F.add(I ? "" : "wrong", {code(fmt::format("{}[{}]", D.Buffer, D.Index)),
+                             " is ",
+                             {formatGot(D), Style::Bad},
+                             ", expected " + formatExpected(D)});
+  }
+  if (Most && Count > Most)
+    F.add("", {dim(fmt::format("and {} more", fmt::group_digits(Count - Most)))});
+}
+
+std::string describeRoute(const VariantResult &V) {
+  const oracle::Setup &Used = V.Seen.Used;
+  std::vector<std::string> Parts;
+  auto Add = [&](std::string_view Prefix, const std::string &Text) {
+    if (!Text.empty())
+      Parts.push_back(std::string(Prefix) + Text);
+  };
+  Add("", Used.Oracle.empty() ? V.Variant.Oracle : Used.Oracle);
+  Add("LLVM ", Used.Llvm.empty() ? V.Variant.Llvm : Used.Llvm);
+  for (const rewrite::Request &Rewrite : V.Variant.Rewrites)
+    Add("", Rewrite.Name);
+  Add("", Used.Passes.empty() ? V.Variant.Passes.value_or("") : Used.Passes);
+  Add("", Used.Cpu);
+  if (V.Variant.LlcFlags != std::vector<std::string>{"-O2"})
+    Add("llc ", join(V.Variant.LlcFlags, " "));
+  Add("", Used.Assembler);
+  Add("", Used.Device);
+  Add("through ", V.Variant.Runner);
+  return join(Parts, ", ");
+}
+
+void addRoute(Facts &F, const VariantResult &V) {
+  const oracle::Observation &Seen = V.Seen;
+  if (std::string Route = describeRoute(V); !Route.empty())
+    F.add("oracle", {Route, {Seen.Used.Emulated ? " (emulated)" : "", Style::Unsure}});
+  if (!Seen.ValidityChecked)
+    F.add("caution", {{"validity unchecked", Style::Unsure},
+                      ": the interpreter did not vouch for this kernel"});
+  if (Seen.FailedRuns && Seen.FailedRuns < Seen.Runs)
+    F.add("rate", {fmt::format("failed in {} of {} runs", Seen.FailedRuns, Seen.Runs)});
+  if (Seen.Counts.Exact + Seen.Counts.Bounded + Seen.Counts.Free)
+    F.add("elements",
+          {formatCounts(Seen.Counts) + (Seen.Sampled ? " (sampled over several seeds)" : "")});
+}
+
+Table variantTable(const std::vector<VariantResult> &Variants) {
+  Table T{{"verdict", "variant", "detail"}};
+  for (const VariantResult &V : Variants)
+    T.Rows.push_back({styled(V.Seen.Result), describeRoute(V), V.Seen.Why.Message});
+  return T;
+}
+
+std::string_view toString(blame::Trial::Effect Effect) {
+  constexpr std::array Names = {"did not apply", "no effect", "cures", "changes the failure"};
+  return Names.at(static_cast<size_t>(Effect));
+}
+
+std::string_view stageInWords(oracle::Stage S) {
+  switch (S) {
+  case oracle::Stage::Parser:
+    return "the IR parser";
+  case oracle::Stage::Passes:
+    return "the IR passes";
+  case oracle::Stage::Codegen:
+    return "the code generator";
+  case oracle::Stage::Driver:
+    return "the assembler or driver";
+  default:
+    return toString(S);
+  }
+}
+
+std::vector<const blame::Trial *> cures(const blame::Result &B) {
+  std::vector<const blame::Trial *> Found;
+  for (const blame::Trial &T : B.Trials)
+    if (T.Result == blame::Trial::Effect::Cures)
+      Found.push_back(&T);
+  return Found;
+}
+
+static Line siteInWords(const rewrite::Site &S) {
+  return {S.Location + (S.Source.empty() ? "" : " (" + S.Source + ")") +
+              (S.Text.empty() ? "" : ": "),
+          code(S.Text)};
+}
+
+static void addCure(Facts &F, const blame::Trial &T) {
+  constexpr size_t MostSites = 3;
+  size_t Needed = T.Sites.empty() ? T.SitesFound : T.Sites.size();
+  F.add("cure", {{join(T.Rewrites, " + "), Style::Good},
+                 fmt::format(", {} the passes, at {}{}", T.AfterPasses ? "after" : "before",
+                             Needed < T.SitesFound ? fmt::format("{} of ", Needed) : "",
+                             plural(T.SitesFound, "site"))});
+  for (size_t I = 0; I < std::min(T.Sites.size(), MostSites); ++I)
+    F.add("", siteInWords(T.Sites[I]));
+}
+
+void addCause(Facts &F, const blame::Result &B) {
+  if (B.HintMayBeFalse)
+    F.add("caution", {{"a hint in the kernel may be false", Style::Unsure},
+                      ": the failure goes away without alias and memory hints, which the "
+                      "interpreter cannot check"});
+  F.add("stage", {B.Stage ? std::string(stageInWords(*B.Stage)) : "not established"});
+  if (B.Pass)
+    F.add("pass", {{*B.Pass, Style::Bad}});
+  if (!B.ShortestPipeline.empty() && B.ShortestPipeline != B.Pass)
+    F.add("pipeline", {code(B.ShortestPipeline), " is enough to show it"});
+  if (const auto &First = B.FirstWrong) {
+    F.add("goes wrong", siteInWords(First->Where));
+    F.add("", {fmt::format("is {}, expected {}, in {}{}{}", First->Got, First->Expected,
+                           formatThread(First->Thread), First->Operands.empty() ? "" : ", with ",
+                           join(First->Operands, ", "))});
+  }
+  std::vector<const blame::Trial *> Cures = cures(B);
+  for (const blame::Trial *T : Cures)
+    addCure(F, *T);
+  if (Cures.empty() && !B.Trials.empty())
+    F.add("cure", {"none of the rewrites"});
+  if (B.AnyChangeCures)
+    F.add("caution", {"neutral changes cure it too, so a cure says little about the cause"});
+}
+
+Line reductionInWords(const reduce::Result &R) {
+  constexpr std::array Endings = {"", "; stopped by its budget", "; interrupted",
+                                  "; stopped because a candidate hung the device",
+                                  "; stopped because the result could not be saved"};
+  std::string Threads = R.ThreadsAfter == R.ThreadsBefore
+                            ? ""
+                            : fmt::format(" and {} to {}", fmt::group_digits(R.ThreadsBefore),
+                                          plural(R.ThreadsAfter, "thread"));
+  return {fmt::format("{} to ", fmt::group_digits(R.InstructionsBefore)),
+          {plural(R.InstructionsAfter, "instruction"), Style::Strong},
+          fmt::format("{}, in {} and {}{}", Threads, plural(R.OracleRuns, "oracle run"),
+                      formatDuration(R.Elapsed), Endings.at(static_cast<size_t>(R.Stopped)))};
+}
+
+} // namespace culprit::report

@@ -1,0 +1,199 @@
+// The JSON of every record. Scripts rely on these keys: add to them, but rename or remove none.
+#include "Phrases.h"
+#include "culprit/report/Run.h"
+
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+
+namespace culprit::report {
+namespace {
+
+/// As a launch file spells it, so JSON's missing numbers are "nan", "inf" and "-inf".
+Json number(launch::ElementType Type, uint64_t Bits) {
+  if (launch::isFloat(Type)) {
+    std::string Text = launch::formatElement(Type, Bits);
+    double Value = launch::toDouble(Type, Bits);
+    // A float's shortest text reads best. Half types have so few digits that it would be far off.
+    if (Type == launch::ElementType::F32)
+      Value = std::strtod(Text.c_str(), nullptr);
+    return std::isfinite(Value) ? Json(Value) : Json(Text);
+  }
+  unsigned Unused = 64 - 8 * launch::sizeOf(Type);
+  return launch::isSigned(Type) ? Json(static_cast<int64_t>(Bits << Unused) >> Unused) : Json(Bits);
+}
+
+Json toJson(const interp::ThreadId &Id) { return {{"group", Id.Group}, {"thread", Id.Thread}}; }
+
+Json toJson(const interp::ElementCounts &Counts) {
+  return {{"exact", Counts.Exact}, {"bounded", Counts.Bounded}, {"free", Counts.Free}};
+}
+
+Json toJson(const rewrite::Site &S) {
+  return {{"location", S.Location}, {"text", S.Text}, {"source", S.Source}};
+}
+
+void setIfAny(Json &Object, const char *Key, Json Value) {
+  if (!Value.empty() && Value != "" && Value != false)
+    Object[Key] = std::move(Value);
+}
+
+void addDifferences(Json &Object, const std::vector<interp::Difference> &Differences,
+                    uint64_t Count) {
+  Json &List = Object["differences"] = Json::array();
+  for (const interp::Difference &D : Differences) {
+    Json Entry = {{"buffer", D.Buffer},
+                  {"index", D.Index},
+                  {"expected", number(D.Type, D.Expected.Bits)},
+                  {"got", D.GotInstead.empty() ? number(D.Type, D.Got) : Json(D.GotInstead)}};
+    if (D.Expected.How == interp::Element::Kind::Bounded)
+      Entry["interval"] = {D.Expected.Low, D.Expected.High};
+    if (D.Writer)
+      Entry["writer"] = toJson(*D.Writer);
+    List.push_back(std::move(Entry));
+  }
+  Object["difference_count"] = Count;
+}
+
+Json toJson(const blame::Trial &T) {
+  Json Entry = {{"rewrite", join(T.Rewrites, ",")},
+                {"sites", T.Sites.empty() ? T.SitesFound : T.Sites.size()},
+                {"sites_found", T.SitesFound},
+                {"when", T.AfterPasses ? "after-passes" : "before-passes"},
+                {"effect", replaceAll(std::string(toString(T.Result)), " ", "-")}};
+  for (const rewrite::Site &S : T.Sites)
+    Entry["at"].push_back(toJson(S));
+  setIfAny(Entry, "reason", T.Reason);
+  return Entry;
+}
+
+Json toJson(const blame::Result &B) {
+  Json Object = {{"stage", B.Stage ? Json(toString(*B.Stage)) : Json()},
+                 {"pass", B.Pass ? Json(*B.Pass) : Json()},
+                 {"fixed_by", Json::array()},
+                 {"any_change_cures", B.AnyChangeCures},
+                 {"hint_may_be_false", B.HintMayBeFalse},
+                 {"evidence", B.Evidence},
+                 {"oracle_runs", B.OracleRuns}};
+  for (const blame::Trial *T : cures(B)) {
+    std::vector<std::string> Advice;
+    for (const std::string &Name : T->Rewrites)
+      Advice.emplace_back(rewrite::findRewrite(Name).Advice);
+    Object["fixed_by"].emplace_back(toJson(*T))["advice"] = join(Advice, " ");
+  }
+  setIfAny(Object, "pipeline", B.ShortestPipeline);
+  if (const auto &First = B.FirstWrong) {
+    Json Entry = toJson(First->Where);
+    Entry.update(toJson(First->Thread));
+    Entry.update(
+        {{"operands", First->Operands}, {"expected", First->Expected}, {"got", First->Got}});
+    Object["first_wrong_value"] = std::move(Entry);
+  }
+  for (const blame::Trial &T : B.Trials)
+    Object["tried"].push_back(toJson(T));
+  return Object;
+}
+
+Json toJson(const reduce::Result &R) {
+  constexpr std::array Stops = {"fixed-point", "budget", "interrupted", "device-hang",
+                                "cannot-save"};
+  Json Object = {{"instructions_before", R.InstructionsBefore},
+                 {"instructions_after", R.InstructionsAfter},
+                 {"threads_before", R.ThreadsBefore},
+                 {"threads_after", R.ThreadsAfter},
+                 {"oracle_runs", R.OracleRuns},
+                 {"seconds", std::chrono::duration<double>(R.Elapsed).count()},
+                 {"stopped", Stops.at(static_cast<size_t>(R.Stopped))}};
+  addDifferences(Object, R.Seen.Differences, R.Seen.DifferenceCount);
+  return Object;
+}
+
+} // namespace
+
+Json jsonHead(Verdict V, const Diagnostic &Why) {
+  Json Object = {{"schema", Schema}, {"verdict", toString(V)}};
+  if (!Why.empty())
+    Object["diagnostic"] = culprit::toJson(Why);
+  return Object;
+}
+
+Json toJson(const VariantResult &V) {
+  const oracle::Observation &Seen = V.Seen;
+  const oracle::Setup &Used = Seen.Used;
+  Json Object = {{"oracle", Used.Oracle.empty() ? V.Variant.Oracle : Used.Oracle},
+                 {"llvm", Used.Llvm.empty() ? V.Variant.Llvm : Used.Llvm},
+                 {"passes", Used.Passes.empty() ? V.Variant.Passes.value_or("") : Used.Passes},
+                 {"verdict", toString(Seen.Result)},
+                 {"options", oracle::toArguments(V.Variant)},
+                 {"runs", Seen.Runs},
+                 {"failed_runs", Seen.FailedRuns},
+                 {"validity_checked", Seen.ValidityChecked}};
+  for (const rewrite::Request &Rewrite : V.Variant.Rewrites)
+    Object["rewrite"].push_back(Rewrite.Name);
+  if (!Seen.Why.empty()) {
+    Object["diagnostic"] = culprit::toJson(Seen.Why);
+    Object["stage"] = toString(Seen.LastStage);
+  }
+  setIfAny(Object, "signature", Seen.Signature);
+  setIfAny(Object, "cpu", Used.Cpu);
+  setIfAny(Object, "assembler", Used.Assembler);
+  setIfAny(Object, "device", Used.Device);
+  setIfAny(Object, "libraries", Used.Libraries);
+  setIfAny(Object, "emulated", Used.Emulated);
+  setIfAny(Object, "notes", Seen.Notes);
+  setIfAny(Object, "warnings", Seen.Warnings);
+  return Object;
+}
+
+Json toJson(const Record &R) {
+  const oracle::Observation &Seen = R.main().Seen;
+  Json Object = jsonHead(Seen.Result, Seen.Why);
+  Object["case"] = R.Case.Name;
+  addDifferences(Object, Seen.Differences, Seen.DifferenceCount);
+  Object["elements"] = toJson(Seen.Counts);
+  setIfAny(Object, "sampled", Seen.Sampled);
+  setIfAny(Object, "inferred", R.Case.Launch.Inferred);
+  for (const VariantResult &V : R.Variants)
+    Object["variants"].push_back(toJson(V));
+  if (R.Blame)
+    Object["blame"] = toJson(*R.Blame);
+  if (R.Reduction)
+    Object["reduction"] = toJson(*R.Reduction);
+  if (R.ReducedBlame)
+    Object["reduction"]["blame"] = toJson(*R.ReducedBlame);
+  if (R.Blame || R.Reduction)
+    Object["oracle_runs"] = R.OracleRuns;
+  setIfAny(Object, "notes", allNotes(R));
+  setIfAny(Object, "directory", R.Directory.string());
+  setIfAny(Object, "files", R.Files);
+  return Object;
+}
+
+Json toJson(const RunRecord &R) {
+  const interp::Reference &Ref = R.Reference;
+  Json Object = jsonHead(R.verdict(), R.why());
+  Object["case"] = R.Name;
+  if (Ref.Result == Verdict::Ok) {
+    Json &Buffers = Object["buffers"] = Json::object();
+    for (const interp::BufferState &Buffer : Ref.Buffers) {
+      Json &Values = Buffers[Buffer.name()] = Json::array();
+      for (uint64_t I = 0; I < Buffer.count(); ++I) {
+        interp::Element E = Buffer.at(I);
+        Values.push_back(E.How == interp::Element::Kind::Free ? Json()
+                                                              : number(Buffer.type(), E.Bits));
+      }
+    }
+    Object["elements"] = toJson(Ref.Counts);
+  }
+  if (R.Expectation)
+    addDifferences(Object, R.Expectation->Differences, R.Expectation->DifferenceCount);
+  Object["steps"] = Ref.Steps;
+  setIfAny(Object, "sampled", Ref.Sampled);
+  if (Ref.UncheckedGroups)
+    Object["unchecked_groups"] = Ref.UncheckedGroups;
+  setIfAny(Object, "printed", join(Ref.Printed, ""));
+  setIfAny(Object, "notes", R.Notes);
+  return Object;
+}
+
+} // namespace culprit::report

@@ -1,0 +1,120 @@
+#include "culprit/triage/Diff.h"
+
+#include "culprit/support/Files.h"
+#include "culprit/support/Wire.h"
+#include "culprit/support/WorkerPool.h"
+#include "culprit/triage/Triage.h"
+
+#include <fmt/format.h>
+
+namespace culprit::triage {
+namespace {
+
+using report::VariantResult;
+using Task = std::function<VariantResult(oracle::Oracle &, size_t Index)>;
+
+oracle::Observation verdictOnly(Verdict Result, Diagnostic Why) {
+  return {.Result = Result, .Why = std::move(Why)};
+}
+
+/// The results of tasks 0 to `Count`, each from a worker, so that not even our own crash on one
+/// case loses the others.
+std::vector<VariantResult> runAll(size_t Count, const Task &Run, unsigned Jobs, Progress &P) {
+  std::unique_ptr<oracle::Oracle> O = oracle::makeOracle();
+  WorkerPool Pool(Jobs, [&](std::string_view Request) {
+    VariantResult Result = Run(*O, decode<size_t>(Request));
+    Result.Seen.Stages.clear();
+    Result.Seen.Outputs.clear();
+    return encode(Result.Variant, Result.Seen);
+  });
+  std::vector<VariantResult> Results(
+      Count, {{},
+              verdictOnly(Verdict::Inconclusive,
+                          {"not-run", "not run, since an earlier launch hung the GPU"})});
+  bool Hung = false;
+  for (size_t Started = 0, Done = 0; Pool.pending() || (Started < Count && !Hung);) {
+    while (Started < Count && !Hung && Pool.pending() < Jobs)
+      Pool.submit(encode(Started++));
+    P.status(fmt::format("comparing with the reference: {} of {} done", Done, Count));
+    std::optional<WorkerPool::Reply> Reply = Pool.next(std::chrono::milliseconds(250));
+    if (!Reply)
+      continue;
+    ++Done;
+    auto &[Variant, Seen] = Results[Reply->Id];
+    if (Reply->Death)
+      Seen = verdictOnly(Verdict::Unsupported, {"internal-error",
+                                                "culprit itself " + Reply->Death->describe(),
+                                                {{"log", Reply->Death->Errors}}});
+    else
+      WireReader(Reply->Data)(Variant, Seen);
+    Hung |= hungSharedDevice(Seen);
+  }
+  return Results;
+}
+
+std::vector<fs::path> casesBelow(const fs::path &Folder, std::vector<std::string> &Notes) {
+  static const std::set<fs::path> Endings = {".ll",       ".bc", ".md",  ".spv",
+                                             ".metallib", ".cu", ".hip", ".cl"};
+  // One launch belongs to one case: IR goes before the source that it was made from.
+  std::map<fs::path, fs::path> ByLaunch;
+  size_t WithoutLaunch = 0;
+  for (const fs::directory_entry &Entry : fs::recursive_directory_iterator(Folder)) {
+    const fs::path &Path = Entry.path();
+    if (!Endings.contains(Path.extension()) || Path.filename() == "report.md" ||
+        Path.filename() == "index.md" || !Entry.is_regular_file())
+      continue;
+    fs::path Launch = fs::path(Path).replace_extension(".json");
+    if (!fs::exists(Launch)) {
+      WithoutLaunch += Path.extension() == ".ll" || Path.extension() == ".bc";
+      continue;
+    }
+    auto Rank = [](const fs::path &File) {
+      return std::tuple(File.extension() != ".ll", File.extension() != ".bc", File);
+    };
+    if (fs::path &Chosen = ByLaunch[Launch]; Chosen.empty() || Rank(Path) < Rank(Chosen))
+      Chosen = Path;
+  }
+  if (ByLaunch.empty())
+    throw inputError("no-cases",
+                     "there is no IR with a launch file of the same name below " + Folder.string());
+  if (WithoutLaunch)
+    Notes.push_back("left out, for having no launch file: " + plural(WithoutLaunch, "IR file"));
+  std::vector<fs::path> Cases;
+  Cases.reserve(ByLaunch.size());
+  for (const auto &[Launch, Path] : ByLaunch)
+    Cases.push_back(Path.lexically_relative(Folder));
+  return Cases;
+}
+
+} // namespace
+
+report::Record diff(const ir::Case &C, const std::vector<oracle::Variant> &Variants, unsigned Jobs,
+                    Progress &P) {
+  Task Run = [&](oracle::Oracle &O, size_t Index) { return confirm(O, C, Variants[Index]).main(); };
+  return {.Case = C, .Variants = runAll(Variants.size(), Run, Jobs, P)};
+}
+
+report::Sweep diffFolder(const fs::path &Folder, const ir::LoadOptions &Load,
+                         const std::vector<oracle::Variant> &Variants, unsigned Jobs, Progress &P) {
+  report::Sweep S{Folder.string()};
+  std::vector<fs::path> Cases = casesBelow(Folder, S.Notes);
+  Task Run = [&](oracle::Oracle &O, size_t Index) -> VariantResult {
+    const fs::path &Name = Cases[Index / Variants.size()];
+    oracle::Variant V = Variants[Index % Variants.size()];
+    if (!V.KeepFiles.empty())
+      V.KeepFiles = V.KeepFiles / fs::path(Name).replace_extension();
+    ir::Case C;
+    try {
+      C = ir::loadCase(Folder / Name, Load);
+    } catch (const Error &E) {
+      return {V, verdictOnly(E.verdict(), E.diagnostic())};
+    }
+    return confirm(O, C, V).main();
+  };
+  for (VariantResult &Result : runAll(Cases.size() * Variants.size(), Run, Jobs, P))
+    S.Rows.push_back({Cases[S.Rows.size() / Variants.size()].string(),
+                      S.Rows.size() % Variants.size(), std::move(Result)});
+  return S;
+}
+
+} // namespace culprit::triage

@@ -1,0 +1,119 @@
+#include "culprit/triage/Triage.h"
+
+#include "culprit/blame/Bisect.h"
+
+namespace culprit::triage {
+namespace {
+
+bool maySearch(report::Record &R) {
+  if (hungSharedDevice(R.main().Seen)) {
+    R.Notes.emplace_back(
+        "the launch hung a GPU, so it was not run there again to blame or reduce it");
+    return false;
+  }
+  return !interrupted();
+}
+
+bool stoppedEarly(const reduce::Result &Reduction) {
+  using Stop = reduce::Result::Stop;
+  return Reduction.Stopped != Stop::FixedPoint && Reduction.Stopped != Stop::Budget;
+}
+
+void reduceKeepingCause(oracle::Oracle &O, report::Record &R, reduce::Options Opts, Progress &P) {
+  const auto &[Variant, Seen] = R.main();
+  Opts.Keep = [&, Route = oracle::forSearch(Variant, Seen)](oracle::Oracle &Asked,
+                                                            const ir::Case &Candidate,
+                                                            const oracle::Observation &Failure) {
+    return blame::hasCause(Asked, Candidate, Route, Failure, *R.Blame);
+  };
+  R.Reduction = reduce::reduce(O, R.Case, Variant, Seen, Opts, P);
+  R.OracleRuns += R.Reduction->OracleRuns;
+}
+
+void searchElsewhere(oracle::Oracle &O, report::Record &R, const oracle::Variant &Asked,
+                     Progress &P) {
+  uint64_t Before = O.runs();
+  for (blame::Attempt &Tried : blame::searchElsewhere(O, R.Case, Asked, P))
+    R.Variants.push_back({std::move(Tried.Route), std::move(Tried.Seen)});
+  R.OracleRuns += O.runs() - Before;
+  if (isBug(R.verdict()))
+    R.Notes.push_back("there is no bug with " + report::describeRoute(R.Variants.front()) +
+                      ", so other releases and CPUs were tried");
+}
+
+} // namespace
+
+bool hungSharedDevice(const oracle::Observation &Seen) {
+  return Seen.Result == Verdict::Hang && Seen.LastStage == oracle::Stage::Run &&
+         Seen.Used.SharedDevice;
+}
+
+report::Record confirm(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &V) {
+  uint64_t Before = O.runs();
+  report::Record R{.Case = C, .Variants = {{O.resolve(C, V), O.observe(C, V)}}};
+  R.OracleRuns = O.runs() - Before;
+  return R;
+}
+
+void addBlame(oracle::Oracle &O, report::Record &R, const blame::Options &Opts, Progress &P) {
+  if (!maySearch(R))
+    return;
+  R.Blame = blame::blame(O, R.Case, R.main().Variant, R.main().Seen, Opts, P);
+  R.OracleRuns += R.Blame->OracleRuns;
+}
+
+void addReduction(oracle::Oracle &O, report::Record &R, const Options &Opts, Progress &P) {
+  if (!maySearch(R))
+    return;
+  R.Directory = Opts.Reduce.Directory;
+  R.Files = {"reduced.ll", "reduced.json"};
+  if (R.Blame && Opts.KeepCause)
+    return reduceKeepingCause(O, R, Opts.Reduce, P);
+
+  const auto &[Variant, Seen] = R.main();
+  R.Reduction = reduce::reduce(O, R.Case, Variant, Seen, Opts.Reduce, P);
+  R.OracleRuns += R.Reduction->OracleRuns;
+  if (!R.Blame || stoppedEarly(*R.Reduction))
+    return;
+
+  P.status("checking that the cause is still the same");
+  uint64_t Before = O.runs();
+  bool Same = blame::hasCause(O, R.Reduction->Reduced, oracle::forSearch(Variant, Seen),
+                              R.Reduction->Seen, *R.Blame);
+  R.OracleRuns += O.runs() - Before;
+  if (Same)
+    return;
+  P.note("the reduced case has another cause; reducing again while holding the cause fixed");
+  R.Notes.emplace_back(
+      "a free reduction changed the cause, so it was repeated with the cause held fixed");
+  reduce::Result Free = std::move(*R.Reduction);
+  reduceKeepingCause(O, R, Opts.Reduce, P);
+  R.Reduction->OracleRuns += Free.OracleRuns;
+  R.Reduction->Elapsed += Free.Elapsed;
+}
+
+report::Record triage(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &V,
+                      const Options &Opts, Progress &P) {
+  P.status("comparing with the reference");
+  report::Record R = confirm(O, C, V);
+  if (R.verdict() == Verdict::Match && Opts.TryElsewhere)
+    searchElsewhere(O, R, V, P);
+  if (!isBug(R.verdict()))
+    return R;
+
+  unsigned Jobs = Opts.Reduce.Jobs;
+  if (!hungSharedDevice(R.main().Seen))
+    addBlame(O, R, {Jobs, Opts.DetailsOfInput}, P);
+  addReduction(O, R, Opts, P);
+  if (R.Reduction && !stoppedEarly(*R.Reduction)) {
+    R.ReducedBlame =
+        blame::blame(O, R.Reduction->Reduced, R.main().Variant, R.Reduction->Seen, {Jobs}, P);
+    R.OracleRuns += R.ReducedBlame->OracleRuns;
+  }
+  R.Directory = Opts.Reduce.Directory;
+  if (!R.Directory.empty())
+    report::writeReports(R);
+  return R;
+}
+
+} // namespace culprit::triage
