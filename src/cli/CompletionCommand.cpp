@@ -1,4 +1,5 @@
 #include "Command.h"
+#include "culprit/support/Diagnostic.h"
 #include "culprit/oracle/Doctor.h"
 
 #include <fmt/format.h>
