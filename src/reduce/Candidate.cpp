@@ -1,0 +1,79 @@
+#include "Candidate.h"
+
+#include "culprit/launch/Wire.h"
+
+#include <llvm/Support/xxhash.h>
+
+using namespace llvm;
+
+namespace culprit::reduce {
+namespace {
+
+uint64_t hashOf(const ir::Case &C) {
+  launch::Launch L = C.Launch;
+  L.Expect.clear();
+  L.ExpectOutput.reset();
+  std::vector<uint64_t> Hashes{stableHash(C.Ir)};
+  for (launch::Buffer &B : concat<launch::Buffer>(L.Buffers, L.Globals))
+    Hashes.push_back(xxh3_64bits(StringRef(std::exchange(B.Data, {}).view())));
+  return stableHash(encode(Hashes, L));
+}
+
+} // namespace
+
+Candidate measure(ir::Case C, const Module &M) {
+  Size S{.Instructions = ir::countInstructions(M),
+         .Threads = countThreads(C.Launch.Main),
+         .Parts = M.size() + M.global_size() + C.Launch.Before.size(),
+         .BufferBytes = bufferBytes(C.Launch),
+         .Text = C.Ir.size()};
+  S.Weight = S.Instructions + Log2_64_Ceil(S.Threads);
+  for (const Function &F : M)
+    S.Parts += F.size() + F.arg_size();
+  uint64_t Hash = hashOf(C);
+  return {.Case = std::move(C), .Measure = S, .Hash = Hash};
+}
+
+std::vector<Symptom> symptomsOf(const oracle::Observation &Seen) {
+  std::vector<Symptom> Found;
+  Found.reserve(Seen.Differences.size());
+  for (const interp::Difference &D : Seen.Differences)
+    Found.push_back({D.Buffer, D.Index * launch::sizeOf(D.Type), D.Writer});
+  return Found;
+}
+
+std::vector<uint64_t> listEdits(Original &From, const Reduction &R) {
+  Draft D(From);
+  EditList Edits;
+  R.Find(D, Edits);
+  return Edits.keys();
+}
+
+std::optional<Candidate> applyEdits(Original &From, const Reduction &R, ArrayRef<uint64_t> Indices,
+                                    Cleanup Removes) {
+  Draft D(From);
+  {
+    EditList Edits;
+    R.Find(D, Edits);
+    for (uint64_t Index : Indices)
+      if (!D.abandoned())
+        Edits.apply(Index);
+  }
+  if (D.abandoned())
+    return std::nullopt;
+  D.finish(Removes);
+  if (std::optional<std::string> Complaint = ir::verify(D.module()))
+    throw Error(
+        Verdict::Inconclusive,
+        {"invalid-edit", fmt::format("the step '{}' made invalid IR: {}", R.Name, *Complaint)});
+  ir::Case C{
+      .Name = From.source().Name, .Launch = D.launch(), .HasLaunch = From.source().HasLaunch};
+  try {
+    C.Ir = ir::print(D.module(), From.rules().LlvmMajor);
+  } catch (const Error &) {
+    return std::nullopt;
+  }
+  return measure(std::move(C), D.module());
+}
+
+} // namespace culprit::reduce

@@ -1,0 +1,179 @@
+#include "Judge.h"
+
+#include "culprit/launch/LaunchFile.h"
+#include "culprit/support/Files.h"
+
+using namespace std::chrono_literals;
+
+namespace culprit::reduce {
+namespace {
+
+using oracle::Observation;
+using oracle::Stage;
+
+/// Past this, `expect` would take longer to write than the case to run.
+constexpr uint64_t MaxExpectedBytes = uint64_t(16) << 20;
+/// How many more runs than a candidate the last check gets, when the failure comes and goes.
+constexpr unsigned LastCheckRepeats = 4;
+
+/// A candidate that takes longer than this has lost the end of a loop.
+uint64_t stepsAllowedAfter(uint64_t Steps) { return 10 * Steps + 200'000; }
+
+bool comesAndGoes(const Observation &Seen) {
+  return Seen.FailedRuns && Seen.FailedRuns < Seen.Runs;
+}
+
+bool isNoHarder(const interp::Reference &Reference, const Validity &Before) {
+  if (Reference.Result != Verdict::Ok)
+    return !Before.Checked && Reference.Result != Verdict::Invalid;
+  return !Before.Checked || ((Before.Sampled || !Reference.Sampled) &&
+                             (Before.NeededProgress || !Reference.NeededProgress));
+}
+
+void copyExpectations(launch::Launch &To, const launch::Launch &From) {
+  To.Expect = From.Expect;
+  To.ExpectOutput = From.ExpectOutput;
+}
+
+bool sameDifferences(const Observation &A, const Observation &B) {
+  return std::ranges::equal(A.Differences, B.Differences, [](const auto &X, const auto &Y) {
+    return X.Buffer == Y.Buffer && X.Index == Y.Index && X.Got == Y.Got;
+  });
+}
+
+} // namespace
+
+void Ruling::annotate(Candidate &C) const {
+  C.Valid = Valid;
+  C.Seen = Seen;
+  copyExpectations(C.Case.Launch, Right);
+}
+
+bool hungDevice(const Observation &Seen) {
+  return Seen.Used.SharedDevice && (Seen.Why.Kind == "run-timeout" ||
+                                    (Seen.Result == Verdict::Hang && Seen.LastStage == Stage::Run));
+}
+
+Judge::Judge(oracle::Oracle &O, const oracle::Variant &V, Observation Wanted, const Options &Opts)
+    : O(O), Given(V), Search(oracle::forSearch(V, Wanted)), Wanted(std::move(Wanted)), Opts(Opts),
+      ScriptTimeout(V.CompileTimeout) {
+  Given.Image.clear();
+}
+
+bool Judge::onlyCompiles() const { return Wanted.LastStage < Stage::Driver; }
+
+Observation Judge::runScript(const ir::Case &C) const {
+  TempDir Folder;
+  writeFile(Folder / "candidate.ll", C.Ir);
+  if (C.HasLaunch)
+    launch::writeLaunch(C.Launch, Folder / "candidate.json");
+  Command Script{.Arguments = Opts.Test, .Env = Given.Env};
+  Script.Arguments.push_back(Folder / "candidate.ll");
+  ProcessResult Run = runCommand(Script, {.Time = ScriptTimeout});
+  Observation Seen{.Used = {.Oracle = quoteCommand(Opts.Test)}, .RunTime = Run.Elapsed};
+  if (Run.succeeded()) {
+    Seen.Result = Verdict::Mismatch;
+    Seen.Signature = "interesting";
+    Seen.Why = {"interesting", "the test finds the case interesting"};
+  } else {
+    Seen.Why = {"not-interesting",
+                "the test " + Run.describe() + "; 0 would mean that the bug is there"};
+    if (!trim(Run.Errors).empty())
+      Seen.Why.add("log", std::string(trim(Run.Errors)));
+  }
+  return Seen;
+}
+
+Observation Judge::observe(const ir::Case &C, const oracle::Variant &V) const {
+  if (!Opts.Test.empty())
+    return runScript(C);
+  if (!trustsExpect())
+    return O.observe(C, V);
+  ir::Case Expecting = C;
+  copyExpectations(Expecting.Launch, Trusted);
+  return O.observe(Expecting, V);
+}
+
+bool Judge::isWanted(const Observation &Seen) const {
+  return oracle::sameFailure(Seen, Wanted) && (!trustsExpect() || sameDifferences(Seen, Wanted));
+}
+
+Ruling Judge::describe(const ir::Case &C, const interp::Reference &Reference) const {
+  Ruling R{.Is = Answer::Reproduces};
+  if (Reference.Result == Verdict::Ok)
+    R.Valid = {true, Reference.Sampled, Reference.NeededProgress, Reference.Steps};
+  if (trustsExpect()) {
+    R.Right = Trusted;
+  } else if (R.Valid.Checked && bufferBytes(C.Launch) <= MaxExpectedBytes) {
+    R.Right.Expect = interp::toExpectations(Reference);
+    if (!Reference.Printed.empty())
+      R.Right.ExpectOutput = join(Reference.Printed, "");
+  }
+  return R;
+}
+
+Ruling Judge::admit(const ir::Case &Input, bool Ask) {
+  copyExpectations(Trusted, Input.Launch);
+  std::shared_ptr<const interp::Reference> Reference = O.reference(Input, Search);
+  if (Reference->Result == Verdict::Invalid)
+    return {.Seen = {.Result = Verdict::Invalid, .Why = Reference->Why}};
+  Ruling R = describe(Input, *Reference);
+  if (R.Valid.Checked)
+    MaxSteps = stepsAllowedAfter(R.Valid.Steps);
+  if (Ask) {
+    Wanted = observe(Input, Search);
+    R.Runs = 1;
+    R.HungDevice = hungDevice(Wanted);
+  }
+  if (!Opts.Test.empty()) {
+    ScriptTimeout = ScriptTimeout.value_or(std::max<Duration>(10s, 10 * Wanted.RunTime));
+    Wanted.ValidityChecked = R.Valid.Checked;
+  }
+  R.Is = isBug(Wanted.Result) ? Answer::Reproduces : Answer::DoesNot;
+  R.Seen = Wanted;
+  return R;
+}
+
+Ruling Judge::judge(const ir::Case &C, const Validity &Before) const {
+  oracle::Variant V = Search;
+  if (Before.Checked)
+    V.Limits.Steps = std::min({V.Limits.Steps, MaxSteps, stepsAllowedAfter(Before.Steps)});
+  std::shared_ptr<const interp::Reference> Reference = O.reference(C, V);
+  if (!isNoHarder(*Reference, Before))
+    return {};
+  bool NothingToCompare =
+      Reference->Result == Verdict::Ok && Reference->Counts.Exact + Reference->Counts.Bounded == 0;
+  if (NothingToCompare && !Wanted.Differences.empty() &&
+      Wanted.Counts.Exact + Wanted.Counts.Bounded)
+    return {};
+
+  uint64_t RunsBefore = O.runs();
+  bool Compiling = Opts.Test.empty() && onlyCompiles();
+  Observation Seen = Compiling ? O.compile(C, V, Wanted.LastStage) : observe(C, V);
+  // A lucky run would lead the search to cases that hardly ever fail.
+  if (isWanted(Seen) && comesAndGoes(Wanted))
+    Seen = observe(C, V);
+  bool Kept = isWanted(Seen) && (!Opts.Keep || Opts.Keep(O, C, Seen));
+  Ruling R = Kept ? describe(C, *Reference) : Ruling{.Is = Answer::DoesNot};
+  R.Runs = O.runs() - RunsBefore + !Opts.Test.empty();
+  R.HungDevice = hungDevice(Seen);
+  if (Kept)
+    R.Seen = std::move(Seen);
+  return R;
+}
+
+Ruling Judge::confirm(const ir::Case &C) const {
+  oracle::Variant V = Given;
+  if (comesAndGoes(Wanted))
+    V.Repeat = LastCheckRepeats * Search.Repeat;
+  uint64_t RunsBefore = O.runs();
+  Ruling R{.Seen = observe(C, V)};
+  R.Is = isWanted(R.Seen) ? Answer::Reproduces : Answer::DoesNot;
+  R.Runs = O.runs() - RunsBefore + !Opts.Test.empty();
+  R.HungDevice = hungDevice(R.Seen);
+  if (!Opts.Test.empty())
+    R.Seen.ValidityChecked = O.reference(C, V)->Result == Verdict::Ok;
+  return R;
+}
+
+} // namespace culprit::reduce

@@ -1,0 +1,61 @@
+// Whether a candidate is still the same bug: first the interpreter, then the oracle or the script.
+#pragma once
+
+#include "Candidate.h"
+#include "Schedule.h"
+
+#include "culprit/reduce/Reduce.h"
+
+namespace culprit::reduce {
+
+struct Ruling {
+  Answer Is = Answer::CannotTell;
+  uint64_t Runs = 0;
+  bool HungDevice = false;
+  // The rest is of a candidate that reproduces.
+  Validity Valid;
+  oracle::Observation Seen;
+  launch::Launch Right; ///< Only what it expects.
+
+  /// Records all that in the candidate.
+  void annotate(Candidate &C) const;
+};
+
+bool hungDevice(const oracle::Observation &Seen);
+
+class Judge {
+public:
+  /// `Wanted` is the failure of the input. With a script, that is found by `admit`.
+  Judge(oracle::Oracle &O, const oracle::Variant &V, oracle::Observation Wanted,
+        const Options &Opts);
+
+  /// Makes sure of the input, asking the oracle only if the search takes another route than the
+  /// one on which it failed. `Seen` is filled in whatever the answer.
+  Ruling admit(const ir::Case &Input, bool Ask);
+  /// `Before` is of the case that this one was made from.
+  Ruling judge(const ir::Case &C, const Validity &Before) const;
+  /// The last check, as the user's own command would make it.
+  Ruling confirm(const ir::Case &C) const;
+
+  /// The launch's `expect` is the reference. It holds only for kernels of the same meaning.
+  bool trustsExpect() const { return Search.Reference == "expect" && Opts.Test.empty(); }
+  /// Whether candidates may be launched on a device that others use too.
+  bool usesSharedDevice() const { return Wanted.Used.SharedDevice && !onlyCompiles(); }
+
+private:
+  bool onlyCompiles() const;
+  oracle::Observation observe(const ir::Case &C, const oracle::Variant &V) const;
+  oracle::Observation runScript(const ir::Case &C) const;
+  bool isWanted(const oracle::Observation &Seen) const;
+  Ruling describe(const ir::Case &C, const interp::Reference &Reference) const;
+
+  oracle::Oracle &O;
+  oracle::Variant Given, Search;
+  oracle::Observation Wanted;
+  const Options &Opts;
+  std::optional<Duration> ScriptTimeout;
+  uint64_t MaxSteps = UINT64_MAX;
+  launch::Launch Trusted; ///< Only what the input expects.
+};
+
+} // namespace culprit::reduce

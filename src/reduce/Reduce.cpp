@@ -1,0 +1,173 @@
+#include "culprit/reduce/Reduce.h"
+
+#include "Plan.h"
+#include "Search.h"
+
+#include "culprit/support/Files.h"
+#include "culprit/support/Wire.h"
+
+namespace culprit::reduce {
+namespace {
+
+/// An input with more in its buffers is not copied to the folder before its launch has been shrunk.
+constexpr uint64_t MaxBytesSavedAtOnce = uint64_t(64) << 20;
+
+Rules rulesFor(oracle::Oracle &O, const oracle::Variant &V, const Judge &J, const Options &Opts) {
+  return {.FixedLaunch = !Opts.Test.empty() || J.trustsExpect(),
+          .CpuGiven = !V.Cpu.empty() && Opts.Test.empty(),
+          .LlvmMajor = O.llvmMajor(V),
+          .Interpreter = {.Limit = V.Limits, .Seed = V.Seed, .Cpu = V.Cpu}};
+}
+
+void setOutcome(Result &R, const Candidate &C) {
+  R.Reduced = C.Case;
+  R.Seen = C.Seen;
+  R.InstructionsAfter = C.Measure.Instructions;
+  R.ThreadsAfter = C.Measure.Threads;
+}
+
+/// One reduction, from the admitted input to the checked result.
+class Job {
+public:
+  Job(const Judge &J, Store &Disk, Result &R, Progress &P) : J(J), Disk(Disk), R(R), P(P) {}
+
+  /// Returns the input and the latest improvements on it.
+  std::deque<Candidate> search(const Candidate &Input, const Rules &Given, const Options &Opts) {
+    Search S(Input, J, Given, Opts, Disk, R, P);
+    try {
+      std::optional<ir::Case> Earlier = Disk.earlier();
+      if (Earlier && S.resume(std::move(*Earlier)))
+        P.note(fmt::format("going on from the {} in {}",
+                           plural(S.best().Measure.Instructions, "instruction"),
+                           Opts.Directory.string()));
+      else if (Input.Measure.BufferBytes <= MaxBytesSavedAtOnce)
+        Disk.save(Input.Case);
+      reduceToFixedPoint(S);
+    } catch (const Halt &Stopped) {
+      R.Stopped = Stopped.Why;
+    }
+    for (const auto &[Step, Why] : S.failures())
+      P.warn(fmt::format("culprit itself failed in the step '{}', and skipped those candidates: {}",
+                         Step, Why));
+    return S.improvements();
+  }
+
+  /// Settles on the latest of them that still fails when it is read back from disk.
+  void finish(std::deque<Candidate> Found) {
+    P.status("checking the result once more");
+    for (; Found.size() > 1 && !holdsUp(Found.back()); Found.pop_back()) {
+      R.Notes.push_back(fmt::format(
+          "a case of {} did not fail again when it was checked, so an earlier one was kept",
+          plural(Found.back().Measure.Instructions, "instruction")));
+      OnDisk = false;
+    }
+    if (Found.size() == 1 && R.Stopped != Result::Stop::CannotSave && (!OnDisk || !Disk.earlier()))
+      Disk.save(Found.back().Case);
+    Disk.close();
+    setOutcome(R, Found.back());
+  }
+
+private:
+  bool holdsUp(Candidate &C) {
+    if (!std::exchange(OnDisk, true))
+      Disk.save(C.Case);
+    if (R.Stopped == Result::Stop::DeviceHang)
+      return true;
+    Ruling Said = J.confirm(Disk.keepsFiles() ? Disk.load() : C.Case);
+    R.OracleRuns += Said.Runs;
+    if (Said.HungDevice)
+      R.Stopped = Result::Stop::DeviceHang;
+    C.Seen = std::move(Said.Seen);
+    return Said.Is == Answer::Reproduces;
+  }
+
+  const Judge &J;
+  Store &Disk;
+  Result &R;
+  Progress &P;
+  bool OnDisk = true;
+};
+
+void noteLimits(Result &R, const Judge &J, const Candidate &Input, const Candidate &Best) {
+  if (J.trustsExpect())
+    R.Notes.emplace_back(
+        "'expect' holds only for this kernel, so only steps that keep its meaning were "
+        "taken. To reduce further, give --reference the options of a route that works");
+  if (Input.Case.HasLaunch && !Best.Valid.Checked)
+    R.Notes.emplace_back(
+        "validity unchecked: the interpreter cannot run the reduced kernel, so it may "
+        "have undefined behaviour");
+}
+
+} // namespace
+
+void checkOutput(const Options &Opts) {
+  std::error_code Missing;
+  for (const char *Name : {"reduced.ll", "reduced.json"})
+    for (const fs::path &Input : Opts.Inputs)
+      if (!Opts.Directory.empty() && fs::equivalent(Opts.Directory / Name, Input, Missing))
+        throw inputError(
+            "usage",
+            fmt::format("the result would overwrite the input {}; give another folder with -o",
+                        Input.string()));
+}
+
+Result reduce(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &Asked,
+              const oracle::Observation &Seen, const Options &Opts, Progress &P) {
+  checkOutput(Opts);
+  if (Asked.Against)
+    throw inputError("usage",
+                     "--against: that module was made from this case, and says nothing of a "
+                     "smaller one; give --passes or --test instead");
+  Clock::time_point Start = Clock::now();
+  oracle::Variant V = O.resolve(C, Asked);
+  Candidate Input = measure(C, *ir::parse(C.Ir));
+  Input.Seen = Seen;
+  Result R{.InstructionsBefore = Input.Measure.Instructions,
+           .ThreadsBefore = Input.Measure.Threads,
+           .History = {{0, Input.Measure.Instructions, "input"}}};
+  setOutcome(R, Input);
+  Store Disk(
+      Opts.Directory,
+      stableHash(encode(Input.Hash, oracle::toArguments(oracle::forSearch(V, {})), Opts.Test)));
+  auto KeepInput = [&](std::string Why) {
+    R.Notes.push_back(std::move(Why));
+    Disk.save(C);
+    Disk.close();
+    return R;
+  };
+  if (hungDevice(Seen)) {
+    R.Stopped = Result::Stop::DeviceHang;
+    return KeepInput("the case hangs a shared device, so it was not launched again");
+  }
+
+  // A captured image is the code of this kernel alone.
+  Input.Case.Launch.Image.clear();
+  Judge J(O, V, Seen, Opts);
+  Ruling Admitted = J.admit(Input.Case, !Opts.Test.empty() || !V.Image.empty());
+  R.OracleRuns = Admitted.Runs;
+  if (Admitted.HungDevice) {
+    R.Stopped = Result::Stop::DeviceHang;
+    return KeepInput("compiled here, the case hangs a shared device");
+  }
+  if (Admitted.Is != Answer::Reproduces) {
+    if (Opts.Test.empty() && Admitted.Seen.Result != Verdict::Invalid)
+      return KeepInput(
+          "nothing was reduced: only the image shows the bug, and a smaller kernel has no image");
+    R.Seen = Admitted.Seen;
+    return R;
+  }
+  Admitted.annotate(Input);
+  if (Input.Case.HasLaunch && !Input.Valid.Checked)
+    P.warn("the interpreter cannot run this kernel, so it cannot keep undefined behaviour out of "
+           "smaller ones");
+
+  Job Work(J, Disk, R, P);
+  std::deque<Candidate> Found = Work.search(Input, rulesFor(O, V, J, Opts), Opts);
+  noteLimits(R, J, Input, Found.back());
+  Work.finish(std::move(Found));
+  R.Elapsed = std::chrono::duration_cast<Duration>(Clock::now() - Start);
+  return R;
+}
+
+} // namespace culprit::reduce

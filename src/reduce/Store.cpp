@@ -1,0 +1,149 @@
+#include "Store.h"
+
+#include "culprit/launch/LaunchFile.h"
+#include "culprit/support/Diagnostic.h"
+#include "culprit/support/Files.h"
+#include "culprit/support/Text.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/Regex.h>
+
+#include <cstdio>
+#include <unistd.h>
+
+namespace culprit::reduce {
+namespace {
+
+constexpr const char *IrName = "reduced.ll";
+constexpr const char *LaunchName = "reduced.json";
+constexpr const char *JobName = ".reduced-from";
+constexpr const char *VersionsName = ".reducing";
+constexpr const char *BestName = "best";
+
+bool isThere(const fs::path &Path) {
+  std::error_code Ignored;
+  return fs::exists(Path, Ignored);
+}
+
+void discard(const fs::path &Path) {
+  std::error_code Ignored;
+  fs::remove_all(Path, Ignored);
+}
+
+void move(const fs::path &From, const fs::path &To) {
+  if (std::rename(From.c_str(), To.c_str()) != 0)
+    throw systemError("cannot write " + To.string());
+}
+
+/// Replaces `Path` in one step. False on a file system that has no symbolic links.
+bool link(const fs::path &Target, const fs::path &Path, const fs::path &Scratch) {
+  discard(Scratch);
+  if (::symlink(Target.c_str(), Scratch.c_str()) != 0) {
+    if (errno == EPERM || errno == ENOTSUP || errno == ENOSYS)
+      return false;
+    throw systemError("cannot write " + Path.string());
+  }
+  move(Scratch, Path);
+  return true;
+}
+
+} // namespace
+
+Store::Store(fs::path Folder, uint64_t Job)
+    : Folder(std::move(Folder)), Versions(this->Folder / VersionsName),
+      Job(fmt::format("{:016x}\n", Job)) {}
+
+ir::Case Store::load() const { return ir::loadCase(Folder / IrName); }
+
+std::optional<ir::Case> Store::earlier() const {
+  try {
+    return keepsFiles() && readFile(Folder / JobName) == Job ? std::optional(load()) : std::nullopt;
+  } catch (const Error &) {
+    return std::nullopt;
+  }
+}
+
+/// Two folders take turns.
+fs::path Store::newVersion() {
+  std::error_code NoLink;
+  fs::path Version = Versions / (fs::read_symlink(Versions / BestName, NoLink) == "a" ? "b" : "a");
+  discard(Version);
+  return Version;
+}
+
+void Store::publish(const fs::path &Version) {
+  bool Linked = link(Version.filename(), Versions / BestName, Versions / "link");
+  for (const char *Name : {LaunchName, IrName}) {
+    std::error_code Ignored;
+    if (!isThere(Version / Name))
+      discard(Folder / Name);
+    else if (!Linked)
+      move(Version / Name, Folder / Name);
+    else if (!Started || !fs::is_symlink(Folder / Name, Ignored))
+      link(fs::path(VersionsName) / BestName / Name, Folder / Name, Versions / "link");
+  }
+}
+
+void Store::save(const ir::Case &C) {
+  if (!keepsFiles())
+    return;
+  // A pair that is already there first becomes links, with no change to what either file holds.
+  if (!Started && isThere(Folder / IrName)) {
+    fs::path Old = newVersion();
+    for (const char *Name : {IrName, LaunchName})
+      if (isThere(Folder / Name))
+        writeFile(Old / Name, readFile(Folder / Name));
+    publish(Old);
+  }
+  fs::path Version = newVersion();
+  std::set<std::string> Arrays;
+  if (C.HasLaunch) {
+    launch::LaunchFiles Files = launch::formatLaunch(C.Launch, "reduced");
+    for (const auto &[Name, Data] : Files.Arrays) {
+      if (!isThere(Folder / Name))
+        writeFile(Folder / Name, Data);
+      Arrays.insert(Name);
+    }
+    writeFile(Version / LaunchName, Files.Text);
+  }
+  writeFile(Version / IrName, C.Ir);
+  publish(Version);
+  if (!std::exchange(Started, true))
+    writeFile(Folder / JobName, Job);
+  removeArraysExcept(Arrays);
+}
+
+void Store::removeArraysExcept(const std::set<std::string> &Used) const {
+  static const llvm::Regex Ours(R"(^reduced\.[0-9a-f]{16}\.npy$)");
+  std::error_code Ignored;
+  for (const fs::directory_entry &Entry : fs::directory_iterator(Folder, Ignored))
+    if (std::string Name = Entry.path().filename(); Ours.match(Name) && !Used.contains(Name))
+      discard(Entry.path());
+}
+
+void Store::close() {
+  if (!keepsFiles())
+    return;
+  std::error_code Ignored;
+  for (const char *Name : {LaunchName, IrName})
+    if (fs::is_symlink(Folder / Name, Ignored) && isThere(Versions / BestName / Name))
+      move(Versions / BestName / Name, Folder / Name);
+  discard(Versions);
+  Started = false;
+}
+
+fs::path Store::hangFile(uint64_t Hash) const {
+  return Folder / fmt::format("hang-{:016x}.ll", Hash);
+}
+
+bool Store::hasHung(uint64_t Hash) const { return keepsFiles() && isThere(hangFile(Hash)); }
+
+fs::path Store::saveHang(const ir::Case &C, uint64_t Hash) const {
+  if (!keepsFiles())
+    return {};
+  writeFile(hangFile(Hash), C.Ir);
+  launch::writeLaunch(C.Launch, hangFile(Hash).replace_extension(".json"));
+  return hangFile(Hash);
+}
+
+} // namespace culprit::reduce

@@ -1,0 +1,140 @@
+// Control flow. No edit here adds an edge or an `unreachable`, so none makes a new cycle.
+
+#include "Reductions.h"
+#include "Surgery.h"
+
+#include <llvm/IR/CFG.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+namespace culprit::reduce {
+namespace {
+
+/// The branches and switches that have a choice.
+SmallVector<Instruction *> forks(Module &M) {
+  SmallVector<Instruction *> Found;
+  for (Function &F : M)
+    for (BasicBlock &Block : F) {
+      Instruction *End = Block.getTerminator();
+      if (isa<SwitchInst>(End) || (isa<BranchInst>(End) && End->getNumSuccessors() > 1))
+        Found.push_back(End);
+    }
+  return Found;
+}
+
+/// Successors that ran come first, the one that was first taken last before all: for a loop that
+/// is its exit.
+SmallSetVector<BasicBlock *, 4> byLikelihood(Draft &D, Instruction &Fork) {
+  SmallSetVector<BasicBlock *, 4> Order;
+  if (const History *H = D.history(Fork))
+    for (const BasicBlock *Taken : reverse(H->Taken))
+      Order.insert(D.copyOf(Taken));
+  Order.insert_range(successors(&Fork));
+  return Order;
+}
+
+void addJump(EditList &Edits, Instruction &Fork, BasicBlock *To) {
+  Edits.add(
+      Fork, [To](Instruction &I) { redirect(*I.getParent(), To); }, hash_value(To->getName()));
+}
+
+/// Cases that lead to `Gone` fall to the default.
+void removeCases(SwitchInst &Switch, function_ref<bool(BasicBlock *)> Gone) {
+  Switch.setMetadata(LLVMContext::MD_prof, nullptr);
+  for (auto Case = Switch.case_begin(); Case != Switch.case_end();) {
+    if (!Gone(Case->getCaseSuccessor())) {
+      ++Case;
+      continue;
+    }
+    Case->getCaseSuccessor()->removePredecessor(Switch.getParent());
+    Case = Switch.removeCase(Case);
+  }
+}
+
+bool onlyJumps(BasicBlock &Block) {
+  auto *Jump = dyn_cast<BranchInst>(Block.getFirstNonPHIIt());
+  return Jump && Jump->isUnconditional() && !Block.isEntryBlock() &&
+         Jump->getSuccessor(0) != &Block;
+}
+
+bool hasLonePredecessor(BasicBlock &Block) {
+  BasicBlock *Before = Block.getSinglePredecessor();
+  return Before && Before != &Block && Before->getSingleSuccessor() == &Block;
+}
+
+} // namespace
+
+void findUntakenEdges(Draft &D, EditList &Edits) {
+  if (!D.profile())
+    return;
+  for (Instruction *Fork : forks(D.module())) {
+    SmallPtrSet<BasicBlock *, 4> Taken;
+    for (const BasicBlock *Next : D.history(*Fork)->Taken)
+      Taken.insert(D.copyOf(Next));
+    auto Untaken = [Taken](BasicBlock *Next) { return !Taken.contains(Next); };
+    auto *Switch = dyn_cast<SwitchInst>(Fork);
+    if (Taken.size() == 1)
+      addJump(Edits, *Fork, *Taken.begin());
+    else if (Switch && !Taken.empty() && any_of(drop_begin(successors(Fork)), Untaken))
+      Edits.add(*Switch, [Untaken](SwitchInst &S) { removeCases(S, Untaken); });
+  }
+}
+
+void findLikelyBranches(Draft &D, EditList &Edits) {
+  for (Instruction *Fork : forks(D.module()))
+    // Those that went one way are tried as code that never ran.
+    if (const History *H = D.history(*Fork); !H || H->Taken.size() != 1)
+      addJump(Edits, *Fork, byLikelihood(D, *Fork)[0]);
+}
+
+void findUnlikelyBranches(Draft &D, EditList &Edits) {
+  for (Instruction *Fork : forks(D.module()))
+    if (auto Order = byLikelihood(D, *Fork); Order.size() > 1)
+      addJump(Edits, *Fork, Order[1]);
+}
+
+void findSwitchCases(Draft &D, EditList &Edits) {
+  for (Instruction *Fork : forks(D.module())) {
+    auto *Switch = dyn_cast<SwitchInst>(Fork);
+    if (!Switch)
+      continue;
+    for (BasicBlock *Next :
+         SmallSetVector<BasicBlock *, 8>(from_range, drop_begin(successors(Fork))))
+      Edits.add(
+          *Switch,
+          [Next](SwitchInst &S) { removeCases(S, [&](BasicBlock *B) { return B == Next; }); },
+          hash_value(Next->getName()));
+  }
+}
+
+void findMergeableBlocks(Draft &D, EditList &Edits) {
+  for (Function &F : D.module())
+    for (BasicBlock &Block : F) {
+      if (Block.isEntryBlock() || Block.hasAddressTaken())
+        continue;
+      if (!pred_empty(&Block) && !hasLonePredecessor(Block) && !onlyJumps(Block))
+        continue;
+      Edits.add(Block, [](BasicBlock &B) {
+        if (pred_empty(&B))
+          DeleteDeadBlock(&B);
+        else if (hasLonePredecessor(B))
+          MergeBlockIntoPredecessor(&B);
+        else if (onlyJumps(B))
+          TryToSimplifyUncondBranchFromEmptyBlock(&B);
+      });
+    }
+}
+
+void findEarlyReturns(Draft &D, EditList &Edits) {
+  for (Function &F : D.module())
+    for (BasicBlock &Block : F) {
+      // Returning before anything is stored cannot keep a wrong result.
+      auto *Jump = dyn_cast<BranchInst>(Block.getTerminator());
+      if (Jump && !Block.isEntryBlock() && (!D.profile() || Jump->isConditional() || F.size() > 2))
+        Edits.add(*Jump, [](BranchInst &I) { redirect(*I.getParent(), nullptr); });
+    }
+}
+
+} // namespace culprit::reduce

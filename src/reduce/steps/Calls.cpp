@@ -1,0 +1,124 @@
+// Calls and signatures.
+
+#include "Ports.h"
+#include "Reductions.h"
+#include "Surgery.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include <deque>
+
+using namespace llvm;
+
+namespace culprit::reduce {
+namespace {
+
+/// How far inlining everything may swell a module, on the way to a cut.
+constexpr size_t MaxGrowth = 4;
+/// More constant arguments than this stay constants.
+constexpr size_t MaxNewParameters = 32;
+
+bool isInlinable(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  return Callee && !Callee->isDeclaration() && !Callee->isVarArg() &&
+         Callee != Call.getFunction() && Callee->getCallingConv() == Call.getCallingConv();
+}
+
+/// Returns the calls that came with the body.
+SmallVector<CallBase *, 8> inlineCall(CallBase &Call) {
+  InlineFunctionInfo Info;
+  // Inlining would turn these into scopes, which the interpreter does not check.
+  for (Argument &Parameter : Call.getCalledFunction()->args()) {
+    Parameter.removeAttr(Attribute::NoAlias);
+    Call.removeParamAttr(Parameter.getArgNo(), Attribute::NoAlias);
+  }
+  InlineFunction(Call, Info, /*MergeAttributes=*/false, nullptr, /*InsertLifetime=*/false);
+  return Info.InlinedCallSites;
+}
+
+/// A compiler that saw only the callee could not fold its constant arguments. `Hide` keeps it so.
+void inlineAll(Draft &D, bool Hide) {
+  size_t Size = D.kernel()->getInstructionCount();
+  size_t Limit = MaxGrowth * D.module().getInstructionCount();
+  DenseMap<Constant *, Value *> Hidden;
+  std::deque<CallBase *> Work;
+  for (Instruction &I : instructions(D.kernel()))
+    if (auto *Call = dyn_cast<CallBase>(&I))
+      Work.push_back(Call);
+  for (; !Work.empty(); Work.pop_front()) {
+    CallBase &Call = *Work.front();
+    if (!isInlinable(Call) || (Size += Call.getCalledFunction()->getInstructionCount()) > Limit)
+      continue;
+    for (Use &Arg : Call.args()) {
+      auto *C = dyn_cast<Constant>(Arg);
+      if (!Hide || !isa_and_nonnull<ConstantInt, ConstantFP>(C) || !isParameterType(C->getType()))
+        continue;
+      if (!Hidden.contains(C) && Hidden.size() < MaxNewParameters)
+        Hidden[C] = addScalar(D, *C);
+      Arg = Hidden.lookup_or(C, C);
+    }
+    append_range(Work, inlineCall(Call));
+  }
+}
+
+bool isOnlyCalled(Function &F) {
+  return all_of(F.uses(), [&](Use &U) {
+    auto *Call = dyn_cast<CallInst>(U.getUser());
+    return Call && Call->isCallee(&U) && Call->getCalledFunction() == &F && !Call->isMustTailCall();
+  });
+}
+
+SmallVector<Argument *> usedParameters(Function &F) {
+  return to_vector(
+      make_filter_range(make_pointer_range(F.args()), [](Argument *A) { return !A->use_empty(); }));
+}
+
+Type *neededResult(Function &F) {
+  bool Used = any_of(F.users(), [](User *Call) { return !Call->use_empty(); });
+  return Used ? F.getReturnType() : Type::getVoidTy(F.getContext());
+}
+
+} // namespace
+
+void findAllCalls(Draft &D, EditList &Edits) {
+  auto Inlinable = [](Instruction &I) {
+    return isa<CallBase>(I) && isInlinable(cast<CallBase>(I));
+  };
+  if (!D.kernel() || none_of(instructions(D.kernel()), Inlinable))
+    return;
+  if (D.canChangeSignature())
+    Edits.add("hidden constants", [&D] { inlineAll(D, true); });
+  Edits.add("plain", [&D] { inlineAll(D, false); });
+}
+
+void findInlinableCalls(Draft &D, EditList &Edits) {
+  for (Function &F : D.module())
+    for (Instruction &I : instructions(F)) {
+      auto *Call = dyn_cast<CallInst>(&I);
+      if (!Call || !isInlinable(*Call))
+        continue;
+      Function &Callee = *Call->getCalledFunction();
+      if (Callee.hasOneUse() || Callee.getInstructionCount() <= 2)
+        Edits.add(*Call, [](CallInst &C) {
+          if (isInlinable(C))
+            inlineCall(C);
+        });
+    }
+}
+
+void findUnusedParameters(Draft &D, EditList &Edits) {
+  if (D.canChangeSignature())
+    for (Argument &Parameter : D.kernel()->args())
+      if (Parameter.use_empty())
+        Edits.add(Parameter, [&D](Argument &A) { D.dropParameter(A); });
+  for (Function &F : D.module()) {
+    if (F.isDeclaration() || F.use_empty() || F.isVarArg() || &F == D.kernel() ||
+        target::isKernel(F) || !isOnlyCalled(F))
+      continue;
+    if (usedParameters(F).size() < F.arg_size() || neededResult(F) != F.getReturnType())
+      Edits.add(F, [](Function &G) { changeSignature(G, neededResult(G), usedParameters(G)); });
+  }
+}
+
+} // namespace culprit::reduce
