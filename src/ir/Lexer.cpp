@@ -92,6 +92,21 @@ size_t Line::closing(size_t Open) const {
   return size();
 }
 
+size_t Line::endOfItem(size_t First) const {
+  size_t At = First;
+  while (At < size() && Tokens[At] != "," && Tokens[At].nesting() >= 0)
+    At = Tokens[At].nesting() ? closing(At) + 1 : At + 1;
+  return std::min(At, size());
+}
+
+size_t Line::endOfType(size_t First) const {
+  const Line &L = *this;
+  size_t At = L[First].nesting() > 0 ? closing(First) + 1 : First + 1;
+  while (L[At] == "*" || L[At] == "addrspace" || L[At] == "(")
+    At = L[At] == "(" ? closing(At) + 1 : At + 1;
+  return At;
+}
+
 std::string_view Line::span(size_t First, size_t Last) const {
   std::string_view End = Tokens[std::min(Last, size() - 1)].Text;
   return {Tokens[First].Text.data(), End.data() + End.size()};

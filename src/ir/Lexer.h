@@ -55,6 +55,10 @@ public:
   auto end() const { return Tokens.end(); }
   /// The index of the bracket that closes the one at `Open`, or `size()`.
   size_t closing(size_t Open) const;
+  /// The index of the comma or closing bracket that ends the item of a list that starts at `First`.
+  size_t endOfItem(size_t First) const;
+  /// The index of the token after the type that starts at `First`.
+  size_t endOfType(size_t First) const;
   /// The text from one token to another, both included.
   std::string_view span(size_t First, size_t Last) const;
 

@@ -25,23 +25,21 @@ template <class T> std::string nameOf(const T &Named) {
   return Text;
 }
 
-std::variant<OwnedModule, ParseFailure> parseText(std::string_view Text,
-                                                  std::unique_ptr<LLVMContext> Context) {
-  auto M = std::make_unique<Module>("", *Context);
+std::optional<ParseFailure> parseText(std::string_view Text, Module &M) {
   SourceMgr Sources;
   Sources.setDiagHandler([](const SMDiagnostic &, void *) {});
   // The lexer needs a NUL after the text.
   unsigned Id = Sources.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(Text), SMLoc());
   SMDiagnostic Problem;
   // Upgrading debug information runs the verifier, and ends the process if that objects.
-  if (LLParser(Sources.getMemoryBuffer(Id)->getBuffer(), Sources, Problem, M.get(), nullptr,
-               *Context)
+  if (LLParser(Sources.getMemoryBuffer(Id)->getBuffer(), Sources, Problem, &M, nullptr,
+               M.getContext())
           .Run(/*UpgradeDebugInfo=*/false))
     return ParseFailure{Problem.getMessage().str(), unsigned(std::max(Problem.getLineNo(), 0)),
                         unsigned(Problem.getColumnNo() + 1), Problem.getLineContents().str()};
-  if (getDebugMetadataVersionFromModule(*M) != DEBUG_METADATA_VERSION)
-    StripDebugInfo(*M);
-  return OwnedModule(std::move(Context), std::move(M));
+  if (getDebugMetadataVersionFromModule(M) != DEBUG_METADATA_VERSION)
+    StripDebugInfo(M);
+  return std::nullopt;
 }
 
 } // namespace
@@ -74,12 +72,23 @@ bool isBitcode(std::string_view Ir) {
 
 std::variant<OwnedModule, ParseFailure> tryParse(std::string_view Ir) {
   auto Context = std::make_unique<LLVMContext>();
-  if (!isBitcode(Ir))
-    return parseText(Ir, std::move(Context));
+  if (!isBitcode(Ir)) {
+    auto M = std::make_unique<Module>("", *Context);
+    if (auto Failure = parseText(Ir, *M))
+      return *Failure;
+    return OwnedModule(std::move(Context), std::move(M));
+  }
   auto M = parseBitcodeFile(MemoryBufferRef(Ir, ""), *Context);
   if (!M)
     return ParseFailure{"cannot read this bitcode: " + toString(M.takeError())};
   return OwnedModule(std::move(Context), std::move(*M));
+}
+
+std::unique_ptr<Module> parseInContext(std::string_view Text, LLVMContext &Context) {
+  auto M = std::make_unique<Module>("", Context);
+  if (auto Failure = parseText(Text, *M))
+    throw Failure->toError("<ir>");
+  return M;
 }
 
 OwnedModule parse(std::string_view Ir, const std::string &Name) {

@@ -91,8 +91,13 @@ void Packer::put(const Arg &A, const Slot &S) {
 
 void Packer::putInteger(const APInt &Value, const Slot &S) {
   std::string Text = toString(Value, 10, /*Signed=*/true);
-  if (S.Type.isFloatingPointTy())
-    return put(Value.signedRoundToDouble(), S);
+  if (S.Type.isFloatingPointTy()) {
+    APFloat Real(S.Type.getFltSemantics());
+    Real.convertFromAPInt(Value, /*IsSigned=*/true, APFloat::rmNearestTiesToEven);
+    if (Real.isInfinity())
+      misfit(S.Place, fmt::format("{} does not fit {}", Text, typeName(S.Type)));
+    return putBits(Real.bitcastToAPInt(), S);
+  }
   if (S.Type.isPointerTy() && Value.isZero())
     return;
   if (!S.Type.isIntegerTy())

@@ -21,6 +21,8 @@ struct ParseFailure {
 bool isBitcode(std::string_view Ir);
 /// `parse`, for callers that can mend a failure.
 std::variant<OwnedModule, ParseFailure> tryParse(std::string_view Ir);
+/// For text that is known to parse.
+std::unique_ptr<llvm::Module> parseInContext(std::string_view Text, llvm::LLVMContext &Context);
 
 /// A type, value or instruction as LLVM prints it.
 template <class T> std::string toText(const T &Printable) {
