@@ -20,7 +20,7 @@ using Names = std::vector<std::string>;
 constexpr int Schema = 1;
 const Names CommonPlaceholders = {"cpu", "kernel", "triple", "folder", "llvm"};
 const Names StagePlaceholders = {"input", "output"};
-const Names RunnerPlaceholders = {"image", "launch", "inputs", "outputs"};
+const Names RunnerPlaceholders = {"image", "launch", "calls", "inputs", "outputs"};
 
 /// A value and the key that leads to it.
 class Field {
@@ -231,6 +231,11 @@ Description parseDescription(std::string_view Text, const fs::path &Path) {
 }
 
 } // namespace
+
+bool Step::mentions(std::string_view Placeholder) const {
+  return std::ranges::any_of(
+      Arguments, [&](const std::string &A) { return A.find(Placeholder) != std::string::npos; });
+}
 
 bool Description::takes(target::Family Family) const {
   return Targets.empty() || std::ranges::count(Targets, Family);

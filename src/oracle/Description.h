@@ -17,6 +17,8 @@ struct Step {
   /// The "flags" of a built-in tool, or the whole "command". They may hold {placeholders}.
   std::vector<std::string> Arguments;
   std::vector<int> CrashCodes; ///< Exit codes of a command that mean what a fatal signal does.
+
+  bool mentions(std::string_view Placeholder) const;
 };
 
 struct StageSpec : Step {

@@ -37,10 +37,7 @@ constexpr unsigned RunsForRate = 5;
   case Status::Faulted:
     throw Bug{Verdict::Fault, Explain("fault", Run.Message), "run: fault"};
   case Status::TimedOut:
-    throw Bug{Verdict::Hang,
-              Explain("run-timeout",
-                      "the launch did not finish within " + formatDuration(R.runTimeout())),
-              "run: timeout"};
+    throw Bug{Verdict::Hang, Explain("run-timeout", Run.Message), "run: timeout"};
   }
   llvm_unreachable("every status throws");
 }

@@ -142,6 +142,22 @@ std::shared_ptr<const interp::Reference> Route::reference() {
   return Reference;
 }
 
+Duration Route::runTimeout() const {
+  using namespace std::chrono_literals;
+  if (V.RunTimeout || !Reference)
+    return V.RunTimeout.value_or(10s);
+  // The slowest devices: a CPU that runs thread after thread, and one thread of a GPU that waits
+  // for memory.
+  constexpr auto StepOfAll = 2.0ns, StepOfOne = 200.0ns;
+  const launch::Dispatch &Main = Case.source().Launch.Main;
+  double Groups = launch::volume(Main.Grid), Checked = Groups - Reference->UncheckedGroups;
+  double PerGroup = Reference->Steps / std::max(Checked, 1.0);
+  auto Work = PerGroup * Groups * StepOfAll;
+  if (Seen.Used.SharedDevice)
+    Work = Work / 100 + PerGroup / launch::volume(Main.Block) * StepOfOne;
+  return 10s + std::chrono::floor<std::chrono::seconds>(Work);
+}
+
 const llvm::Module &Route::module() {
   if (!ChangedIr)
     return Case.module();

@@ -71,7 +71,8 @@ public:
   /// A variable of the oracle, as the variant sets it.
   std::string variable(const std::string &Name) const;
   Duration compileTimeout() const { return V.CompileTimeout.value_or(std::chrono::seconds(60)); }
-  Duration runTimeout() const { return V.RunTimeout.value_or(std::chrono::seconds(10)); }
+  /// Unless the variant sets it, it grows with the work that the reference saw.
+  Duration runTimeout() const;
   /// Says it once, however often it is called.
   void note(const std::string &Text);
 

@@ -107,16 +107,20 @@ const Thunk &thunkFor(Compiler &Tools, const HostJob &Job, const Function &Kerne
   return Known[Key] = {Unique, std::move(Compiled.Output)};
 }
 
-RunResult describeDeath(ProcessResult Ended, bool KernelStarted) {
-  RunResult Result{Status::Faulted, "the kernel " + Ended.describe(), std::move(Ended.Errors)};
+RunResult kernelDeath(ProcessResult Ended, Duration Limit) {
+  if (Ended.How == Ending::TimedOut)
+    return {Status::TimedOut, "the launch did not finish within " + formatDuration(Limit)};
+  // Only the system or a person sends this signal.
   bool Killed = Ended.How == Ending::Signalled && Ended.Code == SIGKILL;
-  if (!KernelStarted || Killed) {
-    Result.How = Status::Unsupported;
-    Result.Message = "the process that loads the kernel " + Ended.describe();
-  } else if (Ended.How == Ending::TimedOut) {
-    Result.How = Status::TimedOut;
-  }
-  return Result;
+  return {Killed ? Status::Unsupported : Status::Faulted, "the kernel " + Ended.describe(),
+          std::move(Ended.Errors)};
+}
+
+std::string receiveFromOurCode(Server &Child) {
+  if (auto Message = Child.receive(LoadTimeout))
+    return std::move(*Message);
+  throw unsupportedError("cannot-run",
+                         "outside the kernel, its process " + Child.finish().describe());
 }
 
 } // namespace
@@ -160,11 +164,17 @@ RunResult runOnHost(Compiler &Tools, const HostJob &Job) {
     Program.Thunks.push_back(&thunkFor(Tools, Job, *Job.Source.getFunction(Dispatch.Kernel)));
 
   Server Child([&](const Channel &Parent) { loadAndRun(Program, Job.Launch, Parent); });
-  std::optional<std::string> Message = Child.receive(LoadTimeout);
-  bool Started = Message && Message->empty();
-  if (Started)
-    Message = Child.receive(Job.Timeout);
-  return Message ? decode<RunResult>(*Message) : describeDeath(Child.finish(), Started);
+  if (std::string Failure = receiveFromOurCode(Child); !Failure.empty())
+    return decode<RunResult>(Failure);
+  if (!Child.receive(Job.Timeout))
+    return kernelDeath(Child.finish(), Job.Timeout);
+  auto Result = decode<RunResult>(receiveFromOurCode(Child));
+  if (Result.How == Status::Finished)
+    for (const auto &B : concat<const launch::Buffer>(Job.Launch.Buffers, Job.Launch.Globals)) {
+      std::string Changed = receiveFromOurCode(Child);
+      Result.Outputs.push_back({B.Name, Changed.empty() ? B.Data : Bytes(std::move(Changed))});
+    }
+  return Result;
 }
 
 } // namespace culprit::toolchain

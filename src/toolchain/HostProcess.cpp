@@ -155,16 +155,18 @@ public:
                                                       : static_cast<void *>(Copy);
   }
 
-  RunResult collect() const {
-    RunResult Result;
+  void report(const Channel &Parent) const {
+    RunResult Result{.Printed = std::move(printedText())};
     for (const auto &[Name, Buffer] : Guarded)
       if (auto Offset = Buffer.strayWrite())
-        return {.How = RunResult::Status::Faulted,
-                .Message = fmt::format("the kernel wrote outside '{}', at byte {}", Name, *Offset)};
-    for (const auto *List : {&Launch.Buffers, &Launch.Globals})
-      for (const launch::Buffer &B : *List)
-        Result.Outputs.push_back({B.Name, Bytes(std::string(Addresses.at(B.Name), B.Data.size()))});
-    return Result;
+        Result = {RunResult::Status::Faulted,
+                  fmt::format("the kernel wrote outside '{}', at byte {}", Name, *Offset)};
+    Parent.send(encode(Result));
+    for (const launch::Buffer &B :
+         llvm::concat<const launch::Buffer>(Launch.Buffers, Launch.Globals)) {
+      std::string_view Now(Addresses.at(B.Name), B.Data.size());
+      Parent.send(Now == B.Data.view() ? std::string_view() : Now);
+    }
   }
 
 private:
@@ -205,8 +207,7 @@ void callOnStack(std::vector<Call> &Calls, char *Stack) {
   swapcontext(&Here, &There);
 }
 
-RunResult run(const HostProgram &Program, const launch::BoundLaunch &Launch,
-              const Channel &Parent) {
+void run(const HostProgram &Program, const launch::BoundLaunch &Launch, const Channel &Parent) {
   static Loader *Code;
   Code = new Loader(Program.SymbolPrefix);
   Code->add(Program.Object);
@@ -226,9 +227,8 @@ RunResult run(const HostProgram &Program, const launch::BoundLaunch &Launch,
   platform::enterSandbox();
   Parent.send({});
   callOnStack(Calls, Stack);
-  RunResult Result = Buffers.collect();
-  Result.Printed = std::move(printedText());
-  return Result;
+  Parent.send({});
+  Buffers.report(Parent);
 }
 
 } // namespace
@@ -236,7 +236,7 @@ RunResult run(const HostProgram &Program, const launch::BoundLaunch &Launch,
 void loadAndRun(const HostProgram &Program, const launch::BoundLaunch &Launch,
                 const Channel &Parent) {
   try {
-    Parent.send(encode(run(Program, Launch, Parent)));
+    run(Program, Launch, Parent);
   } catch (const std::exception &Failure) {
     Parent.send(encode(RunResult{RunResult::Status::Unsupported, Failure.what()}));
   }

@@ -19,8 +19,10 @@ struct HostProgram {
   char SymbolPrefix = 0;
 };
 
-/// Links the program, closes the sandbox and sends an empty message, so that the parent can tell
-/// our failures from the kernel's; then runs it. The last message is always a `RunResult`.
+/// Links the program, closes the sandbox and runs the launch. It sends an empty message before the
+/// kernel starts and one after it has returned, so that the parent can tell our failures from the
+/// kernel's. Then, or on a failure of ours, it sends a `RunResult` with no outputs. Each
+/// buffer and global follows in a message of its own, which is empty if it has not changed.
 void loadAndRun(const HostProgram &Program, const launch::BoundLaunch &Launch,
                 const Channel &Parent);
 

@@ -10,10 +10,6 @@ using namespace culprit::toolchain;
 namespace culprit::oracle {
 namespace {
 
-bool mentions(const StageSpec &S, llvm::StringRef Placeholder) {
-  return llvm::any_of(S.Arguments, [&](llvm::StringRef A) { return A.contains(Placeholder); });
-}
-
 /// Unlike opt, a command need not verify what it makes.
 void verifyOutput(ToolResult &Result) {
   std::optional<std::string> Problem;
@@ -38,7 +34,7 @@ void runCommandStage(Route &R, const StageSpec &S) {
   TempDir Scratch;
   fs::path Input = Scratch / "in" / R.fileName(), Output = Scratch / S.Output;
   Command C{R.arguments(S, {{"input", Input.string()}, {"output", Output.string()}}), R.V.Env};
-  if (mentions(S, "{input}"))
+  if (S.mentions("{input}"))
     writeFile(Input, R.code());
   else
     C.Input = R.code();
@@ -49,7 +45,7 @@ void runCommandStage(Route &R, const StageSpec &S) {
     Result.How = ToolResult::Outcome::Crashed;
     Result.Signature = fmt::format("exit code {}", *Result.ExitCode);
   }
-  if (Result.succeeded() && mentions(S, "{output}")) {
+  if (Result.succeeded() && S.mentions("{output}")) {
     Result.Log.insert(0, Result.Output);
     Result.Output = fs::exists(Output) ? readFile(Output) : "";
   }

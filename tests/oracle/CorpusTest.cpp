@@ -1,0 +1,54 @@
+// Each known miscompile shows on the version that its truth.json names, and not on a good one.
+#include "Observing.h"
+#include "culprit/oracle/Doctor.h"
+#include "culprit/support/Json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace culprit::oracle {
+namespace {
+
+std::vector<std::string> knownBugs() {
+  std::vector<std::string> Names;
+  for (const fs::path Group : {"passes", "x86"})
+    for (const auto &Entry : fs::directory_iterator(test::sourceDir() / "corpus" / Group))
+      if (Entry.is_directory())
+        Names.push_back(Group / Entry.path().filename());
+  std::ranges::sort(Names);
+  return Names;
+}
+
+class KnownBug : public testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Corpus, KnownBug, testing::ValuesIn(knownBugs()), [](const auto &Info) {
+  return replaceAll(replaceAll(Info.param, "-", "_"), "/", "_");
+});
+
+TEST_P(KnownBug, ShowsOnlyOnBadVersions) {
+  Json Truth = parseJson(readFile(test::sourceDir() / "corpus" / GetParam() / "truth.json"), "");
+  ir::Case C = corpusCase(GetParam());
+  Variant Bad = withArguments({}, Truth["options"].get<std::vector<std::string>>());
+  std::unique_ptr<Oracle> O = makeOracle();
+  std::vector<unsigned> Installed = installedLlvmMajors();
+
+  // The good versions next to the bad one are the likeliest to be taken for bad.
+  unsigned Major = std::stoi(Bad.Llvm);
+  std::vector<unsigned> Good;
+  std::ranges::set_intersection(Truth["good"].get<std::set<unsigned>>(), Installed,
+                                std::back_inserter(Good));
+  if (!Good.empty()) {
+    Variant V = Bad;
+    V.Llvm = std::to_string(
+        std::ranges::min(Good, {}, [&](unsigned M) { return M > Major ? M - Major : Major - M; }));
+    EXPECT_THAT(O->observe(C, V), matches()) << "LLVM " << V.Llvm;
+  }
+
+  if (!std::ranges::count(Installed, Major))
+    GTEST_SKIP() << "LLVM " << Major << " is not installed";
+  Observation Seen = O->observe(C, Bad);
+  EXPECT_THAT(Seen, Gives(*parseVerdict(Truth["verdict"].get<std::string>()), ""));
+  EXPECT_FALSE(Seen.Signature.empty());
+  EXPECT_THAT(Seen.Warnings, testing::IsEmpty());
+}
+
+} // namespace
+} // namespace culprit::oracle

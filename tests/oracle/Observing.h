@@ -1,0 +1,45 @@
+#pragma once
+
+#include "Paths.h"
+#include "culprit/oracle/Options.h"
+#include "culprit/oracle/Oracle.h"
+#include "culprit/support/Files.h"
+
+#include <gmock/gmock.h>
+
+namespace culprit::oracle {
+
+inline void PrintTo(const Observation &Seen, std::ostream *Out) {
+  *Out << toString(Seen.Result) << " (" << Seen.Why.Kind << ") " << Seen.Why.str() << "\n"
+       << join(Seen.Notes, "\n") << join(Seen.Warnings, "\n");
+}
+
+/// `Text` is part of the diagnostic or its kind.
+MATCHER_P2(Gives, Result, Text, "") {
+  return arg.Result == Result && (arg.Why.Kind + arg.Why.str()).find(Text) != std::string::npos;
+}
+inline auto matches() { return Gives(Verdict::Match, ""); }
+
+inline Variant variant(const std::string &Options) {
+  return withArguments({}, splitCommand(Options));
+}
+
+/// An input error is returned as the verdict `Error`.
+inline Observation observe(const ir::Case &C, const std::string &Options = "") {
+  try {
+    return makeOracle()->observe(C, variant(Options));
+  } catch (const Error &E) {
+    return {.Result = E.verdict(), .Why = E.diagnostic()};
+  }
+}
+
+inline ir::Case corpusCase(const std::string &Name) {
+  return ir::loadCase(test::sourceDir() / "corpus" / Name / "kernel.ll");
+}
+
+inline void writeScript(const fs::path &Path, const std::string &Body) {
+  writeFile(Path, "#!/bin/sh\n" + Body + "\n");
+  fs::permissions(Path, fs::perms::owner_all);
+}
+
+} // namespace culprit::oracle
