@@ -7,6 +7,9 @@ Command interpretCommand();
 Command diffCommand();
 Command reduceCommand();
 Command blameCommand();
+Command generateCommand();
+Command fuzzCommand();
+Command mergeCommand();
 Command doctorCommand();
 Command completionCommand();
 Command manualCommand();
@@ -14,8 +17,9 @@ Command manualCommand();
 const std::vector<Command> &allCommands() {
   static const std::vector<Command> All = [] {
     std::vector<Command> Commands = {
-        triageCommand(), interpretCommand(), diffCommand(),       reduceCommand(),
-        blameCommand(),  doctorCommand(),    completionCommand(), manualCommand(),
+        triageCommand(), interpretCommand(),  diffCommand(),   reduceCommand(),
+        blameCommand(),  generateCommand(),   fuzzCommand(),   mergeCommand(),
+        doctorCommand(), completionCommand(), manualCommand(),
     };
     for (Command &C : Commands)
       C.Groups.push_back({"General options",

@@ -81,6 +81,8 @@ Function *defineHelper(Body &Caller) {
   }
   for (Value *Input : ArrayRef(C.Inputs).take_front(2))
     C.Variables.push_back(C.declare(Input, "v"));
+  if (C.Fuel)
+    C.Fuel->setName("fuel");
   C.Return = [&] { returnVariables(C); };
   C.endPrologue();
   closedStretch(C, 0);

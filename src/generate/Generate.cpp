@@ -5,7 +5,8 @@
 // every variable. Before the rows of `out` come the totals, which all threads share.
 #include "Body.h"
 
-#include "culprit/support/Diagnostic.h"
+#include "culprit/interp/Reference.h"
+#include "culprit/ir/Bind.h"
 
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
@@ -327,6 +328,16 @@ ir::Case generate(std::span<const uint64_t> Seeds, const Options &Opts) {
 }
 
 ir::Case generate(uint64_t Seed, const Options &Opts) { return generate({&Seed, 1}, Opts); }
+
+ir::Case generateChecked(uint64_t Seed, const Options &Opts) {
+  ir::Case Made = generate(Seed, Opts);
+  ir::OwnedModule M = ir::parse(Made.Ir);
+  interp::Reference Right = interp::interpret(*M, ir::bind(*M, Made.Launch));
+  if (Right.Result != Verdict::Ok)
+    throw Error(Right.Result, Right.Why);
+  Made.Launch.Expect = interp::toExpectations(Right);
+  return Made;
+}
 
 std::vector<std::string> toArguments(const Options &Opts) {
   const Options Defaults;

@@ -100,6 +100,15 @@ std::map<std::string, std::string> oracleVariables(const std::string &Oracle) {
   return findOracle(Oracle).Variables;
 }
 
+std::vector<target::Family> oracleTargets(const std::string &Oracle) {
+  return findOracle(Oracle).Targets;
+}
+
+bool runsPasses(const std::string &Oracle) {
+  return std::ranges::any_of(findOracle(Oracle).Stages,
+                             [](const StageSpec &S) { return S.Kind->Name == "opt"; });
+}
+
 std::vector<unsigned> installedLlvmMajors() { return toolchain::installedLlvmMajors(); }
 
 std::vector<std::string> runnableCpus(const Variant &V) {

@@ -34,6 +34,10 @@ void validate(const Options &Opts);
 /// A kernel that ends, and is built to be free of undefined behaviour and races.
 ir::Case generate(uint64_t Seed, const Options &Opts);
 
+/// The same, with the interpreter's results as the launch's `expect`. Throws the interpreter's
+/// verdict if that is not `Ok`.
+ir::Case generateChecked(uint64_t Seed, const Options &Opts);
+
 /// The kernels of these seeds in one module, launched in turn on buffers of their own, so that they
 /// share the fixed costs of compiling.
 ir::Case generate(std::span<const uint64_t> Seeds, const Options &Opts);

@@ -27,6 +27,11 @@ std::vector<std::string> oracleNames();
 /// The variables of an oracle (a name or a file), with their defaults.
 std::map<std::string, std::string> oracleVariables(const std::string &Oracle);
 
+/// The targets that an oracle takes. Empty: any.
+std::vector<target::Family> oracleTargets(const std::string &Oracle);
+/// Whether an oracle has a stage for `Variant::Passes`.
+bool runsPasses(const std::string &Oracle);
+
 /// The major versions that `Variant::Llvm` can name here, ascending, with the linked one.
 std::vector<unsigned> installedLlvmMajors();
 /// The values of `Variant::Cpu` worth trying, whose code this variant's oracle can run here.

@@ -1,0 +1,112 @@
+#include "culprit/campaign/Index.h"
+#include "culprit/support/Diagnostic.h"
+#include "culprit/support/Files.h"
+#include "culprit/support/Text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace culprit::campaign {
+namespace {
+
+size_t countCommon(const Names &A, const Names &B) {
+  return std::ranges::count_if(A, [&](const std::string &Name) { return B.contains(Name); });
+}
+
+/// Reductions of one bug keep different accidents, so one shape may hold the other, or most of it.
+bool similar(const Names &A, const Names &B) {
+  if (A.empty() || B.empty())
+    return A.empty() && B.empty();
+  size_t Common = countCommon(A, B);
+  return Common == std::min(A.size(), B.size()) || 3 * Common >= 2 * std::max(A.size(), B.size());
+}
+
+Names toNames(std::string_view List) {
+  std::vector<std::string> Items = split(List, ',');
+  return {Items.begin(), Items.end()};
+}
+
+} // namespace
+
+std::string signature(const Cause &C) {
+  std::string Line(toString(C.Result));
+  auto Add = [&](std::string_view Key, const std::string &Value) {
+    if (!Value.empty())
+      Line += fmt::format(" {}={}", Key, Value);
+  };
+  Add("stage", C.Stage);
+  Add("oracle", C.Oracle);
+  Add("pass", C.Pass);
+  Add("cures", join({C.Cures.begin(), C.Cures.end()}, ","));
+  Add("shape", join({C.Shape.begin(), C.Shape.end()}, ","));
+  Add("message", C.Message);
+  return Line;
+}
+
+std::optional<Cause> parseSignature(std::string_view Line) {
+  constexpr std::string_view MessageKey = " message=";
+  Cause C;
+  if (size_t At = Line.find(MessageKey); At != std::string_view::npos) {
+    C.Message = Line.substr(At + MessageKey.size());
+    Line = Line.substr(0, At);
+  }
+  std::vector<std::string> Words = split(Line, ' ');
+  std::optional<Verdict> Result = Words.empty() ? std::nullopt : parseVerdict(Words.front());
+  if (!Result || !isBug(*Result))
+    return std::nullopt;
+  C.Result = *Result;
+  for (std::string_view Word : std::span(Words).subspan(1)) {
+    size_t Equals = Word.find('=');
+    if (Equals == std::string_view::npos)
+      return std::nullopt;
+    std::string_view Key = Word.substr(0, Equals), Value = Word.substr(Equals + 1);
+    if (Key == "stage")
+      C.Stage = Value;
+    else if (Key == "oracle")
+      C.Oracle = Value;
+    else if (Key == "pass")
+      C.Pass = Value;
+    else if (Key == "cures")
+      C.Cures = toNames(Value);
+    else if (Key == "shape")
+      C.Shape = toNames(Value);
+    else
+      return std::nullopt;
+  }
+  return C;
+}
+
+bool sameCause(const Cause &A, const Cause &B) {
+  if (A.Stage != B.Stage || A.Oracle != B.Oracle || A.Message != B.Message)
+    return false;
+  if (!A.Message.empty())
+    return A.Result == B.Result;
+  // The verdicts may differ: one wrong value can be stored, be an address or end a loop.
+  if (A.Pass != B.Pass)
+    return false;
+  if (!A.Cures.empty() && !B.Cures.empty())
+    return countCommon(A.Cures, B.Cures) > 0;
+  return similar(A.Shape, B.Shape);
+}
+
+std::vector<Cause> readKnown(const fs::path &Path) {
+  std::vector<Cause> Known;
+  unsigned Number = 0;
+  for (const std::string &Raw : split(decodeText(readFile(Path)), '\n')) {
+    ++Number;
+    std::string_view Line = trim(Raw);
+    if (Line.empty() || Line.starts_with('#'))
+      continue;
+    std::optional<Cause> C = parseSignature(Line);
+    if (!C)
+      throw inputError("bad-signature",
+                       fmt::format("{}:{}: this is not a signature; copy whole lines from a "
+                                   "campaign's signatures.txt",
+                                   Path.string(), Number));
+    Known.push_back(std::move(*C));
+  }
+  return Known;
+}
+
+} // namespace culprit::campaign

@@ -1,0 +1,194 @@
+// Putting a failure down to a cause.
+//
+// A reduction takes hundreds of runs, so a failure is first screened against the findings that keep
+// coming back: what each of them needs is taken out of the kernel, one after the other, until it
+// matches. If it never does, it is what is left that gets reduced, so that the reducer cannot slip
+// to the noisy bug. Taking an operation out changes values, and may hide another bug by chance;
+// that is why a finding that is rare screens nothing.
+#include "Jobs.h"
+#include "Shape.h"
+
+#include "culprit/triage/Triage.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace culprit::campaign {
+namespace {
+
+using oracle::Observation;
+using oracle::Stage;
+using oracle::Variant;
+
+/// So many hits of a finding are reduced in full before it screens others.
+constexpr uint64_t HitsToBeNoisy = 2;
+
+/// Broad rewrites, which move everything about, cure unrelated bugs.
+Names narrowCures(const blame::Result &Blame) {
+  Names Cures;
+  for (const blame::Trial &T : Blame.Trials)
+    if (T.Result == blame::Trial::Effect::Cures && T.Rewrites.size() == 1 &&
+        !Blame.AnyChangeCures && !rewrite::findRewrite(T.Rewrites.front()).Hazards.empty())
+      Cures.insert(T.Rewrites.front());
+  return Cures;
+}
+
+const blame::Result &bestBlame(const report::Record &R) {
+  static const blame::Result None;
+  if (R.ReducedBlame && (R.ReducedBlame->Stage || !R.Blame))
+    return *R.ReducedBlame;
+  return R.Blame ? *R.Blame : None;
+}
+
+const ir::Case &smallest(const report::Record &R) {
+  return R.Reduction ? R.Reduction->Reduced : R.Case;
+}
+
+Detail detailFor(const blame::Result &Blame) {
+  return Blame.Stage == Stage::Passes ? Detail::Untyped : Detail::Typed;
+}
+
+Cause causeOf(const report::Record &R) {
+  const blame::Result &Blame = bestBlame(R);
+  Cause C = apparentCause(R.main().Seen);
+  C.Pass = replaceAll(Blame.Pass.value_or(""), " ", "_");
+  if (failedToCompile(R.main().Seen))
+    return C;
+  C.Message.clear();
+  if (Blame.Stage)
+    C.Stage = toString(*Blame.Stage);
+  if (Blame.Stage && Blame.Stage < Stage::Codegen)
+    C.Oracle.clear();
+  C.Cures = narrowCures(Blame);
+  std::optional<Names> Change;
+  if (Blame.Stage == Stage::Passes)
+    Change = shapeOfChange(Blame.IrBefore, Blame.IrAfter);
+  C.Shape = Change ? *Change : shapeOf(smallest(R).Ir, detailFor(Blame));
+  return C;
+}
+
+std::string summaryOf(const Cause &C) {
+  std::string Who = C.Pass.empty() ? fmt::format("the {} stage", C.Stage) : C.Pass;
+  if (!C.Message.empty())
+    return fmt::format("{} {}: {}", Who, C.Result == Verdict::Hang ? "hangs" : "crashes",
+                       C.Message);
+  if (C.Stage == toString(Stage::Run))
+    Who = fmt::format("the {} route", C.Oracle);
+  std::string Text =
+      fmt::format("{} miscompiles {}", Who, join({C.Shape.begin(), C.Shape.end()}, ", "));
+  if (!C.Cures.empty())
+    Text += "; cured by " + join({C.Cures.begin(), C.Cures.end()}, " or ");
+  return Text;
+}
+
+class Examiner {
+public:
+  Examiner(oracle::Oracle &O, const Options &Opts, const ExamineJob &Job)
+      : O(O), Job(Job), Route(*std::ranges::find(Opts.Variants, Job.Subject.Variant, labelOf)),
+        Kernels(kernelsFor(O, Opts, Route)),
+        Original(generate::generate(Job.Subject.Seeds, Kernels)), Left(Original) {}
+
+  Examination run() {
+    Seen = confirm(O, Original, Route);
+    if (!isBug(Seen.Result))
+      return DidNotRepeat{};
+    if (std::optional<Cause> Old = screen())
+      return Explained{*Old};
+    return Job.MayReduce ? reduce() : Unexplained{};
+  }
+
+private:
+  std::optional<Cause> screen() {
+    std::vector<const Finding *> Noisy;
+    for (const Finding &F : Job.Findings) {
+      if (failedToCompile(Seen) && sameCause(F.Why, apparentCause(Seen)))
+        return F.Why;
+      if (F.Why.Message.empty() && F.Count >= HitsToBeNoisy &&
+          F.Variants.contains(Job.Subject.Variant))
+        Noisy.push_back(&F);
+    }
+    if (failedToCompile(Seen))
+      return std::nullopt;
+    std::ranges::sort(Noisy, std::greater(), &Finding::Count);
+    for (const Finding *F : Noisy)
+      if (isCuredLike(*F) || needsTriggersOf(*F))
+        return F->Why;
+    return std::nullopt;
+  }
+
+  /// The passes are told apart in a few runs; the stages after them would take a whole blame.
+  bool mayHave(const Cause &C) {
+    if (C.Stage != toString(Stage::Passes) || C.Pass.empty())
+      return true;
+    return blame::hasCause(O, Left, Route, Seen, {.Stage = Stage::Passes, .Pass = C.Pass});
+  }
+
+  bool isCuredLike(const Finding &F) {
+    if (F.Why.Cures.empty())
+      return false;
+    Variant Cured = oracle::forSearch(Route, Seen);
+    auto &Rewrites = F.Why.Stage == toString(Stage::Passes) ? Cured.Rewrites : Cured.LateRewrites;
+    Rewrites.push_back({*F.Why.Cures.begin()});
+    return O.observe(Left, Cured).Result == Verdict::Match && mayHave(F.Why);
+  }
+
+  /// If the kernel fails without them too, it goes on without them.
+  bool needsTriggersOf(const Finding &F) {
+    std::optional<ir::Case> Less = without(Left, F.Triggers, Kernels.Llvm);
+    if (!Less)
+      return false;
+    Observation Now = O.observe(*Less, oracle::forSearch(Route, Seen));
+    if (Now.Result == Verdict::Match)
+      return mayHave(F.Why);
+    if (isBug(Now.Result) && !failedToCompile(Now)) {
+      Left = std::move(*Less);
+      Seen = std::move(Now);
+    }
+    return false;
+  }
+
+  Examination reduce() {
+    Progress Silent;
+    triage::Options How{.Reduce = {.Directory = Job.Scratch, .Time = Job.Time},
+                        .DetailsOfInput = false};
+    saveCase(Left, fs::path(Job.Scratch) / "original");
+    report::Record R = triage::triage(O, Left, Route, How, Silent);
+    if (!isBug(R.verdict()))
+      return DidNotRepeat{};
+    Finding New{.Why = causeOf(R)};
+    New.Summary = summaryOf(New.Why);
+    New.Instructions = R.Reduction ? R.Reduction->InstructionsAfter : 0;
+    if (Left.Ir == Original.Ir && Job.Subject.Seeds.size() == 1)
+      New.Command = fmt::format("{} --seed {}", generatorCommand(Kernels), Job.Subject.Seeds[0]);
+    if (!failedToCompile(Seen))
+      New.Triggers = triggersOf(R, New.Why);
+    return New;
+  }
+
+  /// Earlier passes may have made the operation that a pass breaks out of others, so the reduced
+  /// kernel must have it.
+  Names triggersOf(const report::Record &R, const Cause &Why) const {
+    for (const Names &Shape : {Why.Shape, shapeOf(smallest(R).Ir, detailFor(bestBlame(R)))})
+      if (std::optional<std::string> Trigger = triggerOf(Shape);
+          Trigger && without(smallest(R), {*Trigger}, Kernels.Llvm))
+        return {*Trigger};
+    return {};
+  }
+
+  oracle::Oracle &O;
+  const ExamineJob &Job;
+  Variant Route;
+  generate::Options Kernels;
+  ir::Case Original;
+  ir::Case Left;    ///< What screening has left of it.
+  Observation Seen; ///< Of that.
+};
+
+} // namespace
+
+Examination examine(oracle::Oracle &O, const Options &Opts, const ExamineJob &Job) {
+  return Examiner(O, Opts, Job).run();
+}
+
+} // namespace culprit::campaign

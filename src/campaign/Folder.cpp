@@ -1,0 +1,211 @@
+#include "Folder.h"
+
+#include "culprit/support/Diagnostic.h"
+#include "culprit/support/Text.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+namespace culprit::campaign {
+namespace {
+
+constexpr size_t MaxSeeds = 8, MaxTriggers = 8, MaxReasons = 40;
+constexpr std::string_view Scratch = ".work";
+
+void keepFirstSeeds(Finding &F, const std::vector<uint64_t> &More) {
+  std::set<uint64_t> All(F.Seeds.begin(), F.Seeds.end());
+  All.insert(More.begin(), More.end());
+  F.Seeds.assign(All.begin(), All.end());
+  F.Seeds.resize(std::min(F.Seeds.size(), MaxSeeds));
+}
+
+void absorb(Finding &Into, const Finding &Other) {
+  Into.Count += Other.Count;
+  keepFirstSeeds(Into, Other.Seeds);
+  Into.Variants.insert(Other.Variants.begin(), Other.Variants.end());
+  Into.Symptoms.insert(Other.Symptoms.begin(), Other.Symptoms.end());
+  for (const std::string &Trigger : Other.Triggers)
+    if (Into.Triggers.size() < MaxTriggers)
+      Into.Triggers.insert(Trigger);
+}
+
+/// Such as "mismatch-instcombine-3fa2c1": readable, safe in a path, and the same in every shard.
+std::string nameFor(const Cause &C) {
+  std::string Name = fmt::format("{}-{}", toString(C.Result), C.Pass.empty() ? C.Stage : C.Pass);
+  std::ranges::replace_if(Name, [](unsigned char Letter) { return !std::isalnum(Letter); }, '-');
+  return fmt::format("{:.48}-{:06x}", Name, stableHash(signature(C)) & 0xffffff);
+}
+
+bool isPlainer(const Finding &A, const Finding &B) {
+  return std::pair(A.Why.Shape.size(), A.Instructions) <
+         std::pair(B.Why.Shape.size(), B.Instructions);
+}
+
+void removeTree(const fs::path &Path) {
+  std::error_code Ignored;
+  fs::remove_all(Path, Ignored);
+}
+
+void makeFolder(const fs::path &Path) {
+  std::error_code Problem;
+  fs::create_directories(Path, Problem);
+  if (Problem)
+    throw inputError("cannot-write", fmt::format("cannot make the folder {}: {}", Path.string(),
+                                                 Problem.message()));
+}
+
+void moveFolder(const fs::path &From, const fs::path &To) {
+  makeFolder(To.parent_path());
+  // A run that was killed may have got this far and not saved the index.
+  removeTree(To);
+  if (::rename(From.c_str(), To.c_str()) != 0)
+    throw systemError("cannot move a finding to " + To.string());
+}
+
+std::string signatureList(const Index &I) {
+  std::string Text = "# The lines of bugs that you accept can go in a file for --known.\n";
+  for (const Finding &F : I.Findings)
+    Text += fmt::format("# {}\n{}\n", F.Name, signature(F.Why));
+  return Text;
+}
+
+} // namespace
+
+Folder::Folder(fs::path Directory) : Path(std::move(Directory)) {
+  makeFolder(Path);
+  // A record lock works on network file systems, is not inherited, and ends with its process.
+  Lock = ::open((Path / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (Lock < 0)
+    throw systemError("cannot write in " + Path.string());
+  struct flock Whole{};
+  Whole.l_type = F_WRLCK;
+  if (::fcntl(Lock, F_SETLK, &Whole) != 0 && (errno == EACCES || errno == EAGAIN)) {
+    ::close(Lock);
+    throw inputError(
+        "folder-in-use",
+        fmt::format("{} is in use by another campaign; give each shard a folder of its "
+                    "own, and join them with 'culprit merge'",
+                    Path.string()));
+  }
+  removeTree(Path / Scratch);
+}
+
+Folder::~Folder() {
+  removeTree(Path / Scratch);
+  ::close(Lock);
+}
+
+fs::path Folder::scratch(const std::string &Name) const {
+  fs::path Made = Path / Scratch / Name;
+  removeTree(Made);
+  makeFolder(Made);
+  return Made;
+}
+
+void Folder::discard(const fs::path &Scratch) { removeTree(Scratch); }
+
+void Folder::checkpoint(const Index &I) const { writeFile(Path / "index.json", formatIndex(I)); }
+
+void Folder::publish(const Index &I) const {
+  checkpoint(I);
+  writeFile(Path / "index.md", toMarkdown(I));
+  writeFile(Path / "index.html", toHtml(I));
+  writeFile(Path / "signatures.txt", signatureList(I));
+}
+
+std::optional<Finding> Folder::add(Index &I, Finding New, const fs::path &Files) const {
+  New.Name = nameFor(New.Why);
+  auto Alike = std::ranges::partition(I.Findings,
+                                      [&](const Finding &F) { return !sameCause(F.Why, New.Why); });
+  std::vector<Finding> Old(Alike.begin(), Alike.end());
+  I.Findings.erase(Alike.begin(), Alike.end());
+  std::ranges::sort(Old, [](const Finding &A, const Finding &B) {
+    return isPlainer(A, B) || (!isPlainer(B, A) && A.Name < B.Name);
+  });
+
+  bool Replaces = std::ranges::all_of(
+      Old, [&](const Finding &F) { return isPlainer(New, F) && F.Name != New.Name; });
+  if (Replaces) {
+    for (const Finding &F : Old)
+      absorb(New, F);
+    moveFolder(Files, Path / pathOf(New));
+    I.Findings.push_back(New);
+  } else {
+    // A reproducer that holds two shapes is no reason to think that they are one bug.
+    absorb(Old.front(), New);
+    I.Findings.insert(I.Findings.end(), Old.begin(), Old.end());
+  }
+  std::ranges::sort(I.Findings, {}, &Finding::Name);
+  checkpoint(I);
+  removeTree(Files);
+  removeUnlisted(Old, I);
+  return Old.empty() ? std::optional(New) : std::nullopt;
+}
+
+void Folder::removeUnlisted(const std::vector<Finding> &Findings, const Index &I) const {
+  for (const Finding &F : Findings)
+    if (std::ranges::find(I.Findings, F.Name, &Finding::Name) == I.Findings.end())
+      removeTree(Path / pathOf(F));
+}
+
+fs::path pathOf(const Finding &F) { return fs::path("findings") / F.Name; }
+
+void record(Finding &F, const Failure &Hit) {
+  ++F.Count;
+  keepFirstSeeds(F, Hit.Seeds);
+  F.Variants.insert(Hit.Variant);
+  F.Symptoms.insert(Hit.Symptom);
+}
+
+void addCounts(Index &To, const Index &From) {
+  auto Add = [](auto &Sum, const auto &More) {
+    for (const auto &[Key, Count] : More)
+      Sum[Key] += Count;
+  };
+  To.Kernels += From.Kernels;
+  To.Seconds += From.Seconds;
+  Add(To.Verdicts, From.Verdicts);
+  Add(To.Unexamined, From.Unexamined);
+  for (const auto &[Name, Counts] : From.Variants)
+    Add(To.Variants[Name], Counts);
+  for (const auto &[Reason, Count] : From.Skipped)
+    To.Skipped[To.Skipped.size() < MaxReasons || To.Skipped.contains(Reason) ? Reason : "other"] +=
+        Count;
+}
+
+void markKnown(Index &I, const std::vector<Cause> &Known) {
+  for (Finding &F : I.Findings)
+    F.Known = std::ranges::any_of(Known, [&](const Cause &C) { return sameCause(C, F.Why); });
+}
+
+bool anyJudged(const VerdictCounts &Counts) {
+  return std::ranges::any_of(Counts, [](const auto &Entry) {
+    return Entry.first == Verdict::Match || isBug(Entry.first);
+  });
+}
+
+std::map<std::string, Verdict> unexplained(const Index &I) {
+  std::map<std::string, Verdict> Symptoms;
+  for (const Failure &F : I.Waiting)
+    Symptoms.emplace(F.Symptom, F.Result);
+  for (const Finding &F : I.Findings)
+    for (const std::string &Symptom : F.Symptoms)
+      Symptoms.erase(Symptom);
+  return Symptoms;
+}
+
+Verdict overallVerdict(const Index &I) {
+  if (auto New = std::ranges::find(I.Findings, false, &Finding::Known); New != I.Findings.end())
+    return New->Why.Result;
+  if (auto Open = unexplained(I); !Open.empty())
+    return Open.begin()->second;
+  auto Seen = [&](Verdict V) { return I.Verdicts.contains(V); };
+  if (Seen(Verdict::Match) || !I.Findings.empty())
+    return Verdict::Match;
+  return Seen(Verdict::Unsupported) ? Verdict::Unsupported : Verdict::Inconclusive;
+}
+
+} // namespace culprit::campaign

@@ -1,0 +1,57 @@
+// A campaign's folder: the index in each of its forms, and one folder for each finding.
+#pragma once
+
+#include "culprit/campaign/Index.h"
+#include "culprit/support/Files.h"
+
+namespace culprit::campaign {
+
+/// While this lives, no other campaign or merge can use the folder.
+class Folder {
+public:
+  /// Makes the folder if it is missing. Throws an input error if it is in use.
+  explicit Folder(fs::path Path);
+  Folder(const Folder &) = delete;
+  Folder &operator=(const Folder &) = delete;
+  ~Folder();
+
+  const fs::path &path() const { return Path; }
+  /// An empty folder for work in progress, which goes with this object.
+  fs::path scratch(const std::string &Name) const;
+  static void discard(const fs::path &Scratch);
+
+  /// Only what a campaign needs to go on.
+  void checkpoint(const Index &I) const;
+  /// The pages for people too.
+  void publish(const Index &I) const;
+  /// Adds a finding whose files are in `Files`, a scratch folder, and saves the index. Findings
+  /// with one cause become one, which keeps the plainest reproducer. Returns it if the cause is
+  /// new.
+  std::optional<Finding> add(Index &I, Finding New, const fs::path &Files) const;
+  /// Removes the folders of those findings that the index no longer has.
+  void removeUnlisted(const std::vector<Finding> &Findings, const Index &I) const;
+
+private:
+  fs::path Path;
+  int Lock = -1;
+};
+
+/// Relative to the campaign's folder.
+fs::path pathOf(const Finding &F);
+/// Counts one more hit.
+void record(Finding &F, const Failure &Hit);
+/// Adds the counts of `From`, but not its findings.
+void addCounts(Index &To, const Index &From);
+
+/// Whether any run gave a match or a bug.
+bool anyJudged(const VerdictCounts &Counts);
+/// The symptoms of the waiting failures that no finding has shown, with their verdicts.
+std::map<std::string, Verdict> unexplained(const Index &I);
+
+/// Nothing if the folder has no index. Throws an input error for one that cannot be read.
+std::optional<Index> readIndex(const fs::path &Directory);
+std::string formatIndex(const Index &I);
+std::string toMarkdown(const Index &I);
+std::string toHtml(const Index &I);
+
+} // namespace culprit::campaign

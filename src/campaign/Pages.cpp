@@ -1,0 +1,151 @@
+// The index for people, and for CI servers.
+#include "Folder.h"
+
+#include "culprit/report/JUnit.h"
+#include "culprit/support/Text.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace culprit::campaign {
+namespace {
+
+using namespace report;
+
+std::string number(uint64_t N) { return fmt::to_string(fmt::group_digits(N)); }
+
+Line describe(const VerdictCounts &Counts) {
+  Line Text;
+  for (auto [Result, Count] : Counts)
+    Text.insert(Text.end(), {(Text.empty() ? "" : ", ") + number(Count) + " ", styled(Result)});
+  return Text;
+}
+
+/// New ones first, then the most frequent.
+std::vector<Finding> byInterest(std::vector<Finding> Findings) {
+  std::ranges::sort(Findings, [](const Finding &A, const Finding &B) {
+    return std::tie(A.Known, B.Count, A.Name) < std::tie(B.Known, A.Count, B.Name);
+  });
+  return Findings;
+}
+
+/// By symptom, the failures that belong to no finding.
+std::map<std::string, uint64_t> openFailures(const Index &I) {
+  std::map<std::string, uint64_t> Open = I.Unexamined;
+  for (const Failure &F : I.Waiting)
+    ++Open[F.Symptom];
+  return Open;
+}
+
+Line titleOf(const Index &I) {
+  size_t Known = std::ranges::count(I.Findings, true, &Finding::Known);
+  std::string Text =
+      fmt::format(": {} in {}", plural(I.Findings.size(), "finding"), plural(I.Kernels, "kernel"));
+  return {styled(overallVerdict(I)), Known ? fmt::format("{}, {} known", Text, Known) : Text};
+}
+
+/// Where there is no report, as after a hang, the kernel is all there is to link to.
+Span linkTo(const Finding &F, std::string_view Report) {
+  std::string File(F.Instructions ? Report : "original.ll");
+  return {F.Name, Style::Code, Report.empty() ? "" : (pathOf(F) / File).string()};
+}
+
+Table findingTable(const Index &I, std::string_view Report) {
+  Table T{{"finding", "hits", "instructions", "what"}};
+  for (const Finding &F : byInterest(I.Findings))
+    T.Rows.push_back({linkTo(F, Report), number(F.Count),
+                      F.Instructions ? number(F.Instructions) : "not reduced",
+                      F.Known ? dim("known: " + F.Summary) : Span(F.Summary)});
+  return T;
+}
+
+Table countTable(std::string What, const std::map<std::string, uint64_t> &Counts) {
+  Table T{{"runs", std::move(What)}};
+  for (const auto &[Text, Count] : Counts)
+    T.Rows.push_back({number(Count), Text});
+  return T;
+}
+
+Table variantTable(const Index &I) {
+  Table T{{"variant"}};
+  std::set<Verdict> Seen;
+  for (const auto &[Label, Counts] : I.Variants)
+    for (auto [Result, Count] : Counts)
+      Seen.insert(Result);
+  for (Verdict Result : Seen)
+    T.Columns.emplace_back(toString(Result));
+  for (auto [Label, Counts] : I.Variants) {
+    Line &Row = T.Rows.emplace_back(Line{code(Label)});
+    for (Verdict Result : Seen)
+      Row.emplace_back(number(Counts[Result]));
+  }
+  return T;
+}
+
+Facts details(const Finding &F) {
+  Facts Rows;
+  Rows.add("signature", {code(signature(F.Why))});
+  for (const std::string &Label : F.Variants)
+    Rows.add(Label == *F.Variants.begin() ? "seen with" : "", {code(Label)});
+  Rows.add("first seeds", {fmt::to_string(fmt::join(F.Seeds, ", "))});
+  if (!F.Command.empty())
+    Rows.add("reduced from", {code(F.Command)});
+  return Rows;
+}
+
+Document overview(const Index &I, std::string_view Report) {
+  Document D{titleOf(I)};
+  Facts Totals;
+  Totals.add("kernels", describe(I.Verdicts));
+  Totals.add("time", {formatDuration(Duration(static_cast<int64_t>(I.Seconds * 1000))) +
+                      (I.Merged ? " in " + plural(I.Shares.size(), "shard") : "")});
+  if (!I.Generator.empty())
+    Totals.add("made by", {code(I.Generator)});
+  D.add(std::move(Totals));
+  if (!I.Findings.empty())
+    D.add(findingTable(I, Report));
+  D.add(variantTable(I));
+  if (auto Open = openFailures(I); !Open.empty())
+    D.add(countTable("failures not put down to a finding", Open));
+  if (!I.Skipped.empty())
+    D.add(countTable("neither a match nor a bug", I.Skipped));
+  return D;
+}
+
+Document page(const Index &I, std::string_view Report) {
+  Document D = overview(I, Report);
+  for (const Finding &F : byInterest(I.Findings)) {
+    D.add(Heading{F.Name});
+    D.add(details(F));
+  }
+  return D;
+}
+
+} // namespace
+
+Document summary(const Index &I) { return overview(I, ""); }
+std::string toMarkdown(const Index &I) { return toMarkdown(page(I, "report.md")); }
+std::string toHtml(const Index &I) { return toHtml(page(I, "report.html")); }
+
+std::string toJUnit(const Index &I) {
+  std::vector<TestResult> Tests;
+  for (const Finding &F : I.Findings) {
+    Diagnostic Why{"finding", F.Summary};
+    Why.add("signature", signature(F.Why)).add("hits", number(F.Count));
+    Why.add("files", pathOf(F).string());
+    Tests.push_back({"findings", F.Name, F.Why.Result, Why, F.Known});
+  }
+  for (const auto &[Symptom, Result] : unexplained(I))
+    Tests.push_back({"failures", Symptom, Result, {"unexamined", "not put down to a finding yet"}});
+  for (const auto &[Label, Counts] : I.Variants)
+    Tests.push_back(anyJudged(Counts) ? TestResult{"variants", Label}
+                                      : TestResult{"variants",
+                                                   Label,
+                                                   Verdict::Unsupported,
+                                                   {"nothing-ran", "no kernel could be judged"}});
+  return report::toJUnit("culprit fuzz", Tests);
+}
+
+} // namespace culprit::campaign

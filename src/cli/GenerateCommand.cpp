@@ -1,0 +1,78 @@
+#include "CampaignOptions.h"
+
+#include "culprit/launch/LaunchFile.h"
+#include "culprit/report/Record.h"
+#include "culprit/support/Files.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace culprit::cli {
+namespace {
+
+Exit listFeatures(Console &Out) {
+  report::Table Rows{{"feature", "kernels", "what"}};
+  Json Object = report::jsonHead(Verdict::Ok);
+  for (const auto &[Name, Percent, Summary] : generate::allFeatures()) {
+    Rows.Rows.push_back(
+        {report::code(std::string(Name)), fmt::format("{}%", Percent), std::string(Summary)});
+    Object["features"].push_back({{"name", Name}, {"percent", Percent}, {"summary", Summary}});
+  }
+  Out.wantsJson() ? Out.print(Object) : Out.print(report::Document{{}, {Rows}});
+  return Exit::Done;
+}
+
+Exit run(const Arguments &Args, Console &Out) {
+  Args.expectNoOperand();
+  if (Args.has("list"))
+    return listFeatures(Out);
+  generate::Options Kernels = readKernelOptions(Args, [] { return generate::Options().Target; });
+  Kernels.Llvm = Args.number("llvm", ir::OldestLlvm, ir::LinkedLlvm).value_or(Kernels.Llvm);
+  fs::path Directory = Args.required("output");
+  uint64_t First = readFirstSeed(Args), Count = readSeedCount(Args).value_or(1), Dropped = 0;
+  for (uint64_t Seed = First; Seed < First + Count; ++Seed) {
+    Out.status(fmt::format("seed {}", Seed));
+    try {
+      ir::Case C = generate::generateChecked(Seed, Kernels);
+      fs::path Folder = Args.has("count") ? Directory / std::to_string(Seed) : Directory;
+      writeFile(Folder / "kernel.ll", C.Ir);
+      launch::writeLaunch(C.Launch, Folder / "kernel.json");
+    } catch (const Error &Problem) {
+      if (Problem.verdict() == Verdict::Error || ++Dropped == Count)
+        throw;
+      Out.warn(fmt::format("dropped seed {}: {}", Seed, Problem.what()));
+    }
+  }
+  if (Out.wantsJson()) {
+    Json Object = report::jsonHead(Verdict::Ok);
+    Object["generated"] = {
+        {"path", Directory.string()}, {"kernels", Count - Dropped}, {"dropped", Dropped}};
+    Out.print(Object);
+  } else {
+    Out.print(report::Document{{report::styled(Verdict::Ok),
+                                fmt::format(": wrote {} to ", plural(Count - Dropped, "kernel")),
+                                report::code(Directory.string())}});
+  }
+  return Exit::Done;
+}
+
+} // namespace
+
+Command generateCommand() {
+  return {"generate",
+          "--seed N -o DIR [options]",
+          "Write a random kernel and its launch.",
+          "Writes kernel.ll and kernel.json, the same bytes on every machine. The interpreter "
+          "confirms that the kernel is "
+          "valid, and gives the launch its expect.",
+          {{"Options",
+            {{.Name = "output", .Value = "DIR", .Help = "Where the files go.", .Short = 'o'},
+             {"seed", "N", "Default: 0."},
+             {"count", "N", "Write this many seeds, each in a folder of its number."},
+             {"llvm", "MAJOR", "Write text that this release reads. Default: 22."},
+             {"list", "", "List the features, and the share of kernels that have each."}}},
+           kernelOptions("nvptx")},
+          run};
+}
+
+} // namespace culprit::cli

@@ -1,0 +1,243 @@
+// Whole campaigns, through the program.
+#include "Paths.h"
+#include "culprit/support/Files.h"
+#include "culprit/support/Json.h"
+#include "culprit/support/Process.h"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include <csignal>
+
+using namespace culprit;
+using namespace testing;
+
+namespace {
+
+const std::string Program = test::buildDir() / "culprit";
+const std::string Planted =
+    "--load-pass-plugin " + quoteCommand({test::buildDir() / "tests/libcampaign_planted_bugs.so"});
+
+struct Outcome {
+  int Code = 0;
+  Json Root;
+  Json Campaign;
+};
+
+std::vector<std::string> column(const Json &Rows, const std::string &Key) {
+  std::vector<std::string> Values;
+  for (const Json &Row : Rows)
+    Values.push_back(Row.at(Key));
+  return Values;
+}
+
+class Fuzz : public Test {
+protected:
+  ProcessResult start(const std::string &Words) const {
+    std::vector<std::string> Arguments = splitCommand(Words + " --json");
+    Arguments.insert(Arguments.begin(), Program);
+    return runCommand({.Arguments = Arguments, .Directory = Dir.path()});
+  }
+
+  Outcome culprit(const std::string &Words) const {
+    ProcessResult Ended = start(Words);
+    EXPECT_EQ(Ended.How, Ending::Exited) << Ended.Errors;
+    Json Root = parseJson(Ended.Output, Words);
+    return {Ended.Code, Root, Root.value("campaign", Json())};
+  }
+
+  /// An oracle whose only stage is this script, which reads IR and prints it.
+  void writeOracle(const std::string &Script) const {
+    writeFile(
+        Dir / "oracle.json",
+        formatJson(
+            {{"schema", 1},
+             {"name", "script"},
+             {"stages",
+              {{{"part", "passes"}, {"output", "out.ll"}, {"command", {"sh", "-c", Script}}}}},
+             {"runner", {{"kind", "interp"}}}}));
+  }
+
+  culprit::TempDir Dir;
+};
+
+TEST_F(Fuzz, ThreeBugsHitAHundredTimesAreThreeFindings) {
+  std::string Command = "fuzz -o night --oracle interp --target host --passes three-bugs "
+                        "--size 50 --weight division=3 --weight intrinsics=2 --count 420 -j 2 " +
+                        Planted;
+  Outcome Night = culprit(Command + " --junit night.xml");
+  EXPECT_EQ(Night.Code, 1);
+  EXPECT_GE(Night.Campaign["verdicts"]["mismatch"], 100);
+  ASSERT_THAT(column(Night.Campaign["findings"], "signature"),
+              UnorderedElementsAre("mismatch stage=passes pass=three-bugs shape=ashr",
+                                   "mismatch stage=passes pass=three-bugs shape=srem",
+                                   "mismatch stage=passes pass=three-bugs shape=umin"));
+  int Hits = 0;
+  for (const Json &Finding : Night.Campaign["findings"]) {
+    Hits += Finding["count"].get<int>();
+    EXPECT_LE(Finding["instructions"], 8);
+    std::string Path = Finding["path"];
+    for (const char *Page : {"html", "md"}) {
+      EXPECT_THAT(readFile(Dir / "night/index." += Page), HasSubstr(Path + "/report." + Page));
+      EXPECT_TRUE(fs::exists(Dir / "night" / Path / "report." += Page));
+    }
+    EXPECT_EQ(culprit(fmt::format("diff night/{}/reduced.ll --oracle interp --passes three-bugs {}",
+                                  Path, Planted))
+                  .Code,
+              1);
+  }
+  EXPECT_EQ(Hits, Night.Campaign["verdicts"]["mismatch"]);
+  EXPECT_THAT(readFile(Dir / "night.xml"), HasSubstr("failures=\"3\""));
+
+  std::string All = readFile(Dir / "night/signatures.txt");
+  writeFile(Dir / "all.txt", All);
+  writeFile(Dir / "two.txt", All.substr(0, All.rfind('#')));
+  EXPECT_EQ(culprit(Command + " --known all.txt").Code, 0);
+  EXPECT_EQ(culprit(Command + " --known two.txt").Code, 1);
+}
+
+TEST_F(Fuzz, ShardsSplitTheSeedsAndMergeJoinsTheirDuplicates) {
+  std::string Command =
+      "fuzz --oracle interp --passes crashes --size 40 --weight switches=2 --seed 7 --count 41 " +
+      Planted;
+  Json Even = culprit(Command + " -o even --shard 0/2").Campaign;
+  Json Odd = culprit(Command + " -o odd --shard 1/2").Campaign;
+  Json Whole = culprit(Command + " -o whole").Campaign;
+  EXPECT_EQ(Even["kernels"], 21);
+  EXPECT_EQ(Odd["findings"].size(), 1);
+  for (int Time = 0; Time < 2; ++Time) {
+    Outcome Merged = culprit("merge even odd -o all");
+    EXPECT_EQ(Merged.Root["verdict"], "crash");
+    EXPECT_EQ(Merged.Campaign["verdicts"], Whole["verdicts"]);
+    ASSERT_EQ(Merged.Campaign["findings"].size(), 1);
+    const Json &Finding = Merged.Campaign["findings"][0];
+    EXPECT_EQ(Finding["count"], Whole["verdicts"]["crash"]);
+    EXPECT_THAT(readFile(Dir / "all" / Finding["path"] / "reduced.ll"), HasSubstr("switch"));
+  }
+  EXPECT_EQ(culprit("merge even whole -o twice").Root["diagnostic"]["kind"], "shards-overlap");
+  EXPECT_EQ(culprit("merge even -o odd").Root["diagnostic"]["kind"], "output-is-campaign");
+}
+
+TEST_F(Fuzz, GoesOnAfterAFault) {
+  Outcome Night = culprit("fuzz -o night --oracle host --passes traps --size 30 --count 24 -j 1 "
+                          "--weight switches=2 --reduce-time 1s " +
+                          Planted);
+  EXPECT_GT(Night.Campaign["verdicts"]["fault"], 1);
+  EXPECT_EQ(Night.Campaign["verdicts"]["fault"].get<int>() +
+                Night.Campaign["verdicts"]["match"].get<int>(),
+            24);
+}
+
+class Signalled : public Fuzz, public WithParamInterface<int> {};
+
+// The compiler sends the signal, once, when it finds the first finding in the index.
+TEST_P(Signalled, LosesNothingAndGoesOn) {
+  writeOracle(fmt::format(
+      R"(if grep -qs findings/ night/index.json && mkdir sent; then kill -{} $(cat pid); fi
+                             tee last.$$ ; if grep -q switch last.$$; then kill -ABRT $$; fi)",
+      GetParam()));
+  std::string Command =
+      "fuzz -o night --oracle oracle.json --size 25 --weight switches=2 --count 30 --batch 1 -j 1";
+  ProcessResult First =
+      runCommand({.Arguments = {"sh", "-c", "echo $$ >pid; exec \"$0\" " + Command, Program},
+                  .Directory = Dir.path()});
+  EXPECT_EQ(First.Code, GetParam() == SIGKILL ? SIGKILL : 1) << First.Errors;
+  Json Saved = parseJson(readFile(Dir / "night/index.json"), "index")["campaign"];
+  EXPECT_LT(Saved["kernels"], 30);
+  ASSERT_EQ(Saved["findings"].size(), 1);
+
+  Json Later = culprit(Command).Campaign;
+  EXPECT_EQ(Later["kernels"], 30);
+  EXPECT_EQ(Later["run"]["kernels"], 30 - Saved["kernels"].get<int>());
+  EXPECT_EQ(column(Later["findings"], "path"), column(Saved["findings"], "path"));
+  EXPECT_EQ(Later["findings"][0]["count"], Later["verdicts"]["crash"]);
+  EXPECT_EQ(culprit(Command + " --seed 1").Root["diagnostic"]["kind"], "different-campaign");
+}
+
+INSTANTIATE_TEST_SUITE_P(By, Signalled, Values(SIGINT, SIGKILL));
+
+TEST_F(Fuzz, AHangOfAGpuStopsItWithTheKernelSaved) {
+  writeFile(Dir / "gpu.json", R"({"schema": 1, "name": "gpu", "stages": [],
+    "runner": {"gpu": true, "command": ["sh", "-c", "echo >>launches; exec sleep 600"]}})");
+  std::string Command = "fuzz --oracle gpu.json --run-timeout 300ms --count 3 --batch 1 -j 1";
+  Outcome Night = culprit(Command + " -o night");
+  EXPECT_EQ(Night.Root["verdict"], "hang");
+  EXPECT_EQ(Night.Campaign["run"]["stopped"], "device-hang");
+  EXPECT_EQ(readFile(Dir / "launches"), "\n");
+  culprit("generate --seed 0 -o first");
+  EXPECT_EQ(readFile(Dir / "night" / Night.Campaign["findings"][0]["path"] / "original.ll"),
+            readFile(Dir / "first/kernel.ll"));
+
+  EXPECT_EQ(culprit(Command + " -o night").Campaign["kernels"], 2);
+  EXPECT_EQ(readFile(Dir / "launches"), "\n\n");
+
+  fs::remove(Dir / "launches");
+  Json Brave = culprit(Command + " -o brave --continue-after-hang").Campaign;
+  EXPECT_EQ(Brave["verdicts"]["hang"], 3);
+  EXPECT_EQ(readFile(Dir / "launches"), "\n\n\n");
+}
+
+TEST_F(Fuzz, RunsEveryVariant) {
+  Outcome Night = culprit("fuzz -o night --oracle interp --oracle host --passes sroa --passes sroa "
+                          "--passes '' --count 9");
+  EXPECT_EQ(Night.Code, 0);
+  EXPECT_EQ(Night.Campaign["variants"].size(), 4);
+  for (const Json &Counts : Night.Campaign["variants"])
+    EXPECT_EQ(Counts, Json({{"match", 9}}));
+}
+
+TEST_F(Fuzz, StopsWhenItsTimeIsUpOrNothingRuns) {
+  EXPECT_EQ(culprit("fuzz -o night --oracle interp --time 100ms").Campaign["run"]["stopped"],
+            "time");
+  Outcome Absent = culprit("fuzz -o absent --oracle cuda --runner ./absent --size 20");
+  EXPECT_EQ(Absent.Code, 125);
+  EXPECT_EQ(Absent.Campaign["run"]["stopped"], "nothing-runs");
+}
+
+TEST_F(Fuzz, BadInputIsNamed) {
+  writeFile(Dir / "known.txt", "# fine\nmismatch stage=passes\nnonsense\n");
+  writeFile(Dir / "broken/index.json", R"({"schema": 1, "campaign": {"kernels": "many"}})");
+  const std::pair<const char *, const char *> Rows[] = {
+      {"fuzz --count 1", "--output"},
+      {"fuzz -o a --shard 2/2", "0 to N-1"},
+      {"fuzz -o a --shard 1", "I/N"},
+      {"fuzz -o a --known known.txt", "known.txt:3"},
+      {"fuzz -o a --oracle host --oracle cuda", "different targets"},
+      {"fuzz -o broken --oracle interp", "not the index of a campaign"},
+      {"merge -o a", "name the folders"},
+      {"merge absent -o a", "no index.json"},
+      {"generate -o a --target arm", "nvptx"},
+      {"generate -o a --exclude lops", "did you mean 'loops'"},
+      {"generate -o a --weight loops=x", "not a number"},
+      {"generate -o a --size 1", "must be 20 to"},
+  };
+  for (auto [Words, Message] : Rows) {
+    Outcome Refused = culprit(Words);
+    EXPECT_EQ(Refused.Code, 2) << Words;
+    EXPECT_THAT(Refused.Root["diagnostic"].value("message", ""), HasSubstr(Message)) << Words;
+  }
+}
+
+TEST_F(Fuzz, GenerateWritesACaseWithItsAnswer) {
+  EXPECT_EQ(culprit("generate --seed 5 --count 2 --target amdgpu -o many").Code, 0);
+  EXPECT_EQ(culprit("generate --seed 6 --target amdgpu -o one").Code, 0);
+  EXPECT_EQ(readFile(Dir / "one/kernel.ll"), readFile(Dir / "many/6/kernel.ll"));
+  EXPECT_THAT(readFile(Dir / "one/kernel.json"), HasSubstr("expect"));
+  EXPECT_EQ(culprit("run one/kernel.ll").Root["verdict"], "ok");
+}
+
+TEST_F(Fuzz, ASlurmTaskThatIsRequeuedGoesOn) {
+  if (!fs::exists("/usr/sbin/slurmctld") || !fs::exists("/usr/sbin/slurmd") ||
+      !findProgram("sbatch"))
+    GTEST_SKIP() << "needs slurmctld, slurmd, slurm-client and munge";
+  ProcessResult Ended =
+      runCommand({{test::sourceDir() / "tests/campaign/slurm.sh", Program, Dir.path(), "24"}});
+  ASSERT_TRUE(Ended.succeeded()) << Ended.Errors;
+  EXPECT_THAT(readFile(Dir / "night/logs/shard-1.log"), HasSubstr("going on after"));
+  Json Merged = parseJson(readFile(Dir / "night/merged/index.json"), "index")["campaign"];
+  EXPECT_EQ(Merged["verdicts"], Json({{"match", 24}}));
+  EXPECT_EQ(Merged["shards"].size(), 2);
+}
+
+} // namespace
