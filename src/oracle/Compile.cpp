@@ -207,7 +207,7 @@ ToolResult Route::runLlvm(LlvmTool Which, std::vector<std::string> Arguments) {
 }
 
 void Route::accept(const StageSpec &S, const std::string &ToolName, ToolResult Result) {
-  Seen.Stages.push_back({S.Part, S.Output, Result.Output, Result.Log});
+  Seen.Stages.push_back({S.Part, S.Output, Result.Output, Result.Log, Result.Command});
   if (Result.How != Outcome::TimedOut)
     Seen.CompileTime += Result.Elapsed;
   if (!Result.succeeded())

@@ -18,7 +18,7 @@ template <class Io> static void fields(Io &Visit, Difference &D) {
 namespace culprit::oracle {
 
 template <class Io> static void fields(Io &Visit, StageOutput &S) {
-  Visit(S.Of, S.FileName, S.Data, S.Log);
+  Visit(S.Of, S.FileName, S.Data, S.Log, S.Command);
 }
 
 namespace {

@@ -2,9 +2,6 @@
 
 #include "culprit/support/Embedded.h"
 
-#include <algorithm>
-#include <cassert>
-
 namespace culprit {
 std::span<const EmbeddedFile> reportAssets();
 } // namespace culprit
@@ -12,10 +9,6 @@ std::span<const EmbeddedFile> reportAssets();
 namespace culprit::report {
 
 /// A file of src/report/assets.
-inline std::string_view asset(std::string_view Name) {
-  auto Found = std::ranges::find(reportAssets(), Name, &EmbeddedFile::Name);
-  assert(Found != reportAssets().end() && "the asset is not compiled in");
-  return Found->Bytes;
-}
+inline std::string_view asset(std::string_view Name) { return findEmbedded(reportAssets(), Name); }
 
 } // namespace culprit::report

@@ -168,6 +168,10 @@ void addReproduction(Document &D, const Record &R) {
   std::vector<std::string> Command = oracle::toArguments(R.main().Variant);
   Command.insert(Command.begin(), {"culprit", "diff", R.Reduction ? "reduced.ll" : R.Case.Name});
   D.add(Listing{"sh", quoteCommand(Command)});
+  if (std::ranges::count(R.Files, "repro/"))
+    D.add(Paragraph{{"Without culprit: ",
+                     {"repro/run.sh", Style::Code, "repro/run.sh"},
+                     " prints the expected and actual values."}});
   D.add(variantTable(R.Variants));
   Facts F;
   for (const std::string &Library : R.main().Seen.Used.Libraries)

@@ -97,7 +97,10 @@ std::string toString(LlvmTool Tool) {
 ToolResult runTool(Command C, Duration Timeout, bool CapMemory) {
   C.Env.emplace(NoSymbolizer, "1");
   try {
-    return classify(runCommand(C, {Timeout, CapMemory ? std::optional(MemoryCap) : std::nullopt}));
+    ToolResult Result =
+        classify(runCommand(C, {Timeout, CapMemory ? std::optional(MemoryCap) : std::nullopt}));
+    Result.Command = std::move(C.Arguments);
+    return Result;
   } catch (const Error &Failure) {
     return {.How = Outcome::CannotStart, .Message = Failure.what()};
   }
@@ -116,6 +119,9 @@ ToolResult Compiler::run(const Llvm &Version, const Invocation &Call) {
   // The programs have a few rare options of their own, such as llc's -enable-new-pm.
   if (Result.How == Outcome::BadOption && Version.program(toString(Call.Tool)))
     return runProgram(Version, Call);
+  Result.Command = Call.Arguments;
+  Result.Command.insert(Result.Command.begin(),
+                        fmt::format("{}-{}", toString(Call.Tool), Version.Major));
   return Result;
 }
 

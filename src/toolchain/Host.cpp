@@ -49,33 +49,6 @@ AttributeSet passingAttributes(const Argument &Parameter) {
   return AttributeSet::get(Parameter.getContext(), Kept);
 }
 
-void buildThunk(Module &Into, const Function &Kernel, const std::string &Name) {
-  LLVMContext &Context = Into.getContext();
-  IRBuilder<> Builder(Context);
-  Type *Pointer = Builder.getPtrTy();
-  Function *Entry =
-      Function::Create(FunctionType::get(Builder.getVoidTy(), {Pointer, Pointer}, false),
-                       Function::ExternalLinkage, Name, Into);
-  for (const char *Key :
-       {"target-cpu", "target-features", "min-legal-vector-width", "prefer-vector-width"})
-    if (Kernel.hasFnAttribute(Key))
-      Entry->addFnAttr(Kernel.getFnAttribute(Key));
-  Builder.SetInsertPoint(BasicBlock::Create(Context, "", Entry));
-
-  std::vector<Value *> Values;
-  std::vector<AttributeSet> Attributes;
-  for (const Argument &Parameter : Kernel.args()) {
-    Value *Slot = Builder.CreateConstGEP1_32(Pointer, Entry->getArg(1), Parameter.getArgNo());
-    Values.push_back(Builder.CreateAlignedLoad(Parameter.getType(),
-                                               Builder.CreateLoad(Pointer, Slot), Align(1)));
-    Attributes.push_back(passingAttributes(Parameter));
-  }
-  CallInst *Call = Builder.CreateCall(Kernel.getFunctionType(), Entry->getArg(0), Values);
-  Call->setCallingConv(Kernel.getCallingConv());
-  Call->setAttributes(AttributeList::get(Context, {}, {}, Attributes));
-  Builder.CreateRetVoid();
-}
-
 /// The LLVM under test compiles it only where the linked one might pass an argument differently.
 const Thunk &thunkFor(Compiler &Tools, const HostJob &Job, const Function &Kernel) {
   bool Settled = all_of(Kernel.getFunctionType()->subtypes(), hasSettledAbi) &&
@@ -124,6 +97,33 @@ std::string receiveFromOurCode(Server &Child) {
 }
 
 } // namespace
+
+void buildThunk(Module &Into, const Function &Kernel, const std::string &Name) {
+  LLVMContext &Context = Into.getContext();
+  IRBuilder<> Builder(Context);
+  Type *Pointer = Builder.getPtrTy();
+  Function *Entry =
+      Function::Create(FunctionType::get(Builder.getVoidTy(), {Pointer, Pointer}, false),
+                       Function::ExternalLinkage, Name, Into);
+  for (const char *Key :
+       {"target-cpu", "target-features", "min-legal-vector-width", "prefer-vector-width"})
+    if (Kernel.hasFnAttribute(Key))
+      Entry->addFnAttr(Kernel.getFnAttribute(Key));
+  Builder.SetInsertPoint(BasicBlock::Create(Context, "", Entry));
+
+  std::vector<Value *> Values;
+  std::vector<AttributeSet> Attributes;
+  for (const Argument &Parameter : Kernel.args()) {
+    Value *Slot = Builder.CreateConstGEP1_32(Pointer, Entry->getArg(1), Parameter.getArgNo());
+    Values.push_back(Builder.CreateAlignedLoad(Parameter.getType(),
+                                               Builder.CreateLoad(Pointer, Slot), Align(1)));
+    Attributes.push_back(passingAttributes(Parameter));
+  }
+  CallInst *Call = Builder.CreateCall(Kernel.getFunctionType(), Entry->getArg(0), Values);
+  Call->setCallingConv(Kernel.getCallingConv());
+  Call->setAttributes(AttributeList::get(Context, {}, {}, Attributes));
+  Builder.CreateRetVoid();
+}
 
 bool isHostTriple(const std::string &Name) {
   Triple Here(sys::getProcessTriple()), Wanted(Triple::normalize(Name));

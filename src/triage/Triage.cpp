@@ -1,6 +1,7 @@
 #include "culprit/triage/Triage.h"
 
 #include "culprit/blame/Bisect.h"
+#include "culprit/repro/Repro.h"
 
 namespace culprit::triage {
 namespace {
@@ -39,6 +40,22 @@ void searchElsewhere(oracle::Oracle &O, report::Record &R, const oracle::Variant
   if (isBug(R.verdict()))
     R.Notes.push_back("there is no bug with " + report::describeRoute(R.Variants.front()) +
                       ", so other releases and CPUs were tried");
+}
+
+void addRepro(oracle::Oracle &O, report::Record &R) {
+  const std::optional<blame::Result> &Cause = R.Reduction ? R.ReducedBlame : R.Blame;
+  const oracle::Observation &Seen = R.Reduction ? R.Reduction->Seen : R.main().Seen;
+  uint64_t Before = O.runs();
+  try {
+    repro::write(O,
+                 {R.Reduction ? R.Reduction->Reduced : R.Case, R.main().Variant, Seen,
+                  Cause ? &*Cause : nullptr, hungSharedDevice(Seen)},
+                 R.Directory / "repro");
+    R.Files.emplace_back("repro/");
+  } catch (const Error &Failure) {
+    R.Notes.push_back(std::string("repro/ was not written: ") + Failure.what());
+  }
+  R.OracleRuns += O.runs() - Before;
 }
 
 } // namespace
@@ -111,8 +128,10 @@ report::Record triage(oracle::Oracle &O, const ir::Case &C, const oracle::Varian
     R.OracleRuns += R.ReducedBlame->OracleRuns;
   }
   R.Directory = Opts.Reduce.Directory;
-  if (!R.Directory.empty())
+  if (!R.Directory.empty()) {
+    addRepro(O, R);
     report::writeReports(R);
+  }
   return R;
 }
 

@@ -19,6 +19,7 @@ struct StageOutput {
   std::string FileName; ///< As `--keep-files` saves it, such as "passes.ll".
   std::string Data;
   std::string Log;
+  std::vector<std::string> Command; ///< One that does the same. Empty where we did the work.
 };
 
 /// What was really used, as opposed to what was asked for.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <span>
 #include <string_view>
 
@@ -10,5 +11,14 @@ struct EmbeddedFile {
   std::string_view Name;
   std::string_view Bytes;
 };
+
+/// The bytes of the one with that name, which must be there.
+inline std::string_view findEmbedded(std::span<const EmbeddedFile> Files, std::string_view Name) {
+  for (const EmbeddedFile &File : Files)
+    if (File.Name == Name)
+      return File.Bytes;
+  assert(false && "the file is not compiled in");
+  return {};
+}
 
 } // namespace culprit

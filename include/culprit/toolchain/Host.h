@@ -5,6 +5,7 @@
 #include "culprit/toolchain/Tool.h"
 
 namespace llvm {
+class Function;
 class Module;
 } // namespace llvm
 
@@ -17,6 +18,10 @@ bool isHostTriple(const std::string &Triple);
 /// Those that only an intrinsic can reach, such as system instructions, are left out.
 std::vector<std::string> missingFeatures(const std::string &Triple, const std::string &Cpu,
                                          const std::string &Features);
+
+/// Adds `void Name(ptr Kernel, ptr Arguments)`, which calls a function of the kernel's type with
+/// the values that an array of pointers points to.
+void buildThunk(llvm::Module &Into, const llvm::Function &Kernel, const std::string &Name);
 
 struct HostJob {
   const llvm::Module &Source; ///< For the signatures of the kernels.

@@ -30,6 +30,7 @@ struct ToolResult {
   std::string Signature;
   std::optional<int> ExitCode; ///< Unless a signal or the time limit ended it.
   Duration Elapsed{};
+  std::vector<std::string> Command; ///< What was run, or what a user would run in its place.
 
   bool succeeded() const { return How == Outcome::Succeeded; }
 };

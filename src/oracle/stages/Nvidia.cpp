@@ -116,7 +116,10 @@ void emitPtx(Route &R, const StageSpec &S) {
     emitWithNvvm(R, S);
   } else {
     ToolResult Result = callLlc(R, llcArguments(R, S, ownPtxVersion(R)));
+    size_t Size = Result.Output.size();
     dropDebugTarget(R, Result.Output);
+    if (Result.Output.size() != Size)
+      Result.Command.clear();
     R.accept(S, toolName(R, LlvmTool::Llc), std::move(Result));
   }
   checkDefined(R.code());

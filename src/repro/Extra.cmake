@@ -1,0 +1,2 @@
+file(GLOB assets CONFIGURE_DEPENDS "${dir}/assets/*")
+culprit_embed(${lib} reproAssets ${assets})
