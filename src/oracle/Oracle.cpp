@@ -3,7 +3,9 @@
 #include "Doubts.h"
 #include "Judge.h"
 #include "Resolve.h"
+#include "culprit/launch/LaunchFile.h"
 #include "culprit/oracle/Options.h"
+#include "culprit/oracle/Retargeting.h"
 #include "culprit/support/Files.h"
 
 #include <fmt/format.h>
@@ -50,6 +52,9 @@ void keepFiles(const Observation &Seen, const fs::path &Folder) {
 class RealOracle final : public Oracle {
 public:
   Observation observe(const ir::Case &C, const Variant &Given) override {
+    if (auto Seen =
+            retargeted(C, Given, [&](const ir::Case &Moved) { return observe(Moved, Given); }))
+      return std::move(*Seen);
     Variant V = resolve(C, Given);
     Observation Seen = observeResolved(subject(C), V);
     if (isBug(Seen.Result) && V.Examine && Seen.Result != Verdict::Hang)
@@ -61,6 +66,9 @@ public:
   }
 
   Observation compile(const ir::Case &C, const Variant &Given, Stage Through) override {
+    if (auto Seen = retargeted(
+            C, Given, [&](const ir::Case &Moved) { return compile(Moved, Given, Through); }))
+      return std::move(*Seen);
     Variant V = resolve(C, Given);
     Observation Seen = startObservation(V);
     Seen.Result = Verdict::Ok;
@@ -79,7 +87,11 @@ public:
     Variant V = resolve(C, Given);
     Observation Seen;
     std::shared_ptr<const interp::Reference> Result;
-    settle(Seen, [&] { Result = Route(Tool, subject(C), V, Seen).reference(); });
+    settle(Seen, [&] {
+      auto To = familyToRetargetTo(subject(C).target().Id, V);
+      Result =
+          To ? reference(retarget(C, *To, V), V) : Route(Tool, subject(C), V, Seen).reference();
+    });
     return Result ? Result : std::make_shared<interp::Reference>(Seen.Result, Seen.Why);
   }
 
@@ -100,6 +112,25 @@ private:
       Last.emplace(C);
     }
     return *Last;
+  }
+
+  /// What `Ask` sees of the case in the oracle's family, if that is not the case's own.
+  template <class Question>
+  std::optional<Observation> retargeted(const ir::Case &C, const Variant &V, Question Ask) {
+    auto To = familyToRetargetTo(subject(C).target().Id, V);
+    if (!To)
+      return std::nullopt;
+    Observation Seen = startObservation(resolve(C, V));
+    settle(Seen, [&] {
+      ir::Case Moved = retarget(C, *To, V);
+      Seen = Ask(Moved);
+      Seen.Notes.insert(Seen.Notes.begin(), Moved.Notes.back());
+      if (!V.KeepFiles.empty()) {
+        writeFile(fs::path(V.KeepFiles) / "retargeted.ll", Moved.Ir);
+        launch::writeLaunch(Moved.Launch, fs::path(V.KeepFiles) / "retargeted.json");
+      }
+    });
+    return Seen;
   }
 
   Observation observeResolved(Subject &Case, const Variant &V) {

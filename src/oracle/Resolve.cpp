@@ -101,7 +101,8 @@ Variant resolveVariant(Tools &T, const Subject &Case, Variant V) {
   if (V.Oracle.empty())
     V.Oracle = chooseOracle(T, Case, V);
   const Description &D = findOracle(V.Oracle);
-  if (V.Image.empty() && D.Runner.Kind->Compiles && V.Examine && !choosesCompiler(V))
+  if (V.Image.empty() && D.Runner.Kind->Compiles && D.takes(Case.target().Id) && V.Examine &&
+      !choosesCompiler(V))
     V.Image = Case.source().Launch.Image;
   if (!V.Passes)
     V.Passes = V.Against || !V.Image.empty() ? "" : D.Passes;

@@ -9,6 +9,10 @@ std::span<const StageKind> stageKinds() {
       {"libdevice", Stage::Codegen, "linked.ll", linkLibdevice},
       {"ptx", Stage::Codegen, "kernel.ptx", emitPtx, ptxLayout},
       {"ptxas", Stage::Driver, "kernel.cubin", runPtxas},
+      {"amdgpu", Stage::Codegen, "kernel.o", emitAmdgpu, llcLayout},
+      {"lld", Stage::Codegen, "kernel.hsaco", runLld},
+      {"spirv", Stage::Codegen, "kernel.spv", emitForOpencl, familyLayout},
+      {"metallib", Stage::Codegen, "kernel.metallib", emitMetallib, familyLayout},
       {"command", Stage::Codegen, "", runCommandStage},
   };
   return Kinds;

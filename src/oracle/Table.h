@@ -50,6 +50,12 @@ void linkLibdevice(Route &R, const StageSpec &S);
 void emitPtx(Route &R, const StageSpec &S);
 std::optional<std::string> ptxLayout(Route &R, const StageSpec &S);
 void runPtxas(Route &R, const StageSpec &S);
+void emitAmdgpu(Route &R, const StageSpec &S);
+void runLld(Route &R, const StageSpec &S);
+void emitForOpencl(Route &R, const StageSpec &S);
+void emitMetallib(Route &R, const StageSpec &S);
+/// For a compiler that takes every module to have its family's usual layout.
+std::optional<std::string> familyLayout(Route &R, const StageSpec &S);
 void runCommandStage(Route &R, const StageSpec &S);
 
 launch::RunResult launchOnHost(Route &R, const launch::BoundLaunch &L);

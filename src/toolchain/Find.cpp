@@ -174,6 +174,33 @@ std::optional<fs::path> nvvmBelow(const fs::path &Root) {
   return std::nullopt;
 }
 
+Program searchSpirvTranslator(const std::string &Name) {
+  auto Describe = [](const fs::path &Path) {
+    return Program{Path, askVersion(Path, "LLVM version ([0-9]+[.][0-9.]+)")};
+  };
+  bool IsPath = !Name.empty() && !isVersion(Name);
+  if (auto Path = IsPath ? findProgram(Name) : std::nullopt)
+    return Describe(*Path);
+  std::vector<fs::path> Folders{IsPath ? fs::path(Name) / "bin" : ""};
+  if (!IsPath)
+    for (const Fetched &Toolchain : listFetched())
+      Folders.push_back(Toolchain.Prefix / "bin");
+  std::vector<std::string> Files;
+  for (unsigned Major = ir::LinkedLlvm + NewerMajors; Major >= ir::OldestLlvm; --Major)
+    Files.push_back(fmt::format("llvm-spirv-{}", Major));
+  Files.emplace_back("llvm-spirv");
+  for (const std::string &File : Files)
+    for (const fs::path &Folder : Folders)
+      if (auto Path = findProgram((Folder / File).string()))
+        if (Program Found = Describe(*Path); IsPath || continues(Found.Version, Name))
+          return Found;
+  if (IsPath)
+    throw unsupportedError("toolchain-missing",
+                           fmt::format("there is no llvm-spirv at '{}'", Name));
+  throw notInstalled(std::string(trim("llvm-spirv " + Name)), "spirv-translator",
+                     Name.empty() ? "19" : Name);
+}
+
 template <class T>
 const T &remembered(std::map<std::string, T> &Known, const std::string &Name,
                     T (*Search)(const std::string &)) {
@@ -262,6 +289,37 @@ std::optional<fs::path> findLibdevice() {
     return std::nullopt;
   }();
   return Found;
+}
+
+const Program &findSpirvTranslator(const std::string &Name) {
+  static std::map<std::string, Program> Known;
+  return remembered(Known, Name, searchSpirvTranslator);
+}
+
+std::vector<Fetched> fetchedOpenclRuntimes() {
+  std::vector<Fetched> All = listFetched();
+  std::erase_if(All, [](const Fetched &Toolchain) {
+    std::error_code Ignored;
+    return !fs::is_directory(Toolchain.Prefix / "etc/OpenCL/vendors", Ignored);
+  });
+  std::ranges::reverse(All);
+  return All;
+}
+
+fs::path findLld(const Llvm &Writer) {
+  const Llvm &Linked = findLlvm("");
+  for (const Llvm *Candidate : {Writer.Major > Linked.Major ? &Writer : &Linked, &Writer})
+    if (auto Path = Candidate->program("ld.lld"))
+      return *Path;
+  fs::path Rocm = pathFromEnvironment("ROCM_PATH").value_or("/opt/rocm");
+  for (const std::string &Name : {fmt::format("ld.lld-{}", ir::LinkedLlvm),
+                                  (Rocm / "llvm/bin/ld.lld").string(), std::string("ld.lld")})
+    if (auto Path = findProgram(Name))
+      return fs::absolute(*Path);
+  throw Error(
+      Verdict::Unsupported,
+      Diagnostic{"toolchain-missing", "ld.lld is not installed"}.add(
+          "try", fmt::format("apt-get install lld-{}, or brew install lld", ir::LinkedLlvm)));
 }
 
 } // namespace culprit::toolchain

@@ -1,6 +1,8 @@
 #include "culprit/triage/Triage.h"
 
 #include "culprit/blame/Bisect.h"
+#include "culprit/ir/Module.h"
+#include "culprit/oracle/Retargeting.h"
 #include "culprit/repro/Repro.h"
 
 namespace culprit::triage {
@@ -69,6 +71,12 @@ report::Record confirm(oracle::Oracle &O, const ir::Case &C, const oracle::Varia
   uint64_t Before = O.runs();
   report::Record R{.Case = C, .Variants = {{O.resolve(C, V), O.observe(C, V)}}};
   R.OracleRuns = O.runs() - Before;
+  // What is blamed, reduced and reported is the kernel that the device got.
+  if (isBug(R.verdict()))
+    if (auto To = oracle::familyToRetargetTo(target::targetOf(*ir::parse(C.Ir)).Id, V)) {
+      R.Case = oracle::retarget(C, *To, V);
+      R.Variants.front().Variant = O.resolve(R.Case, V);
+    }
   return R;
 }
 

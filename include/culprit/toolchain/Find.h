@@ -55,4 +55,12 @@ const Program &findPtxas(const std::string &Name);
 std::filesystem::path findNvvm(const std::string &Name);
 std::optional<std::filesystem::path> findLibdevice();
 
+/// Khronos's llvm-spirv, by path or by the version of its LLVM, which is also the result's. For an
+/// empty name, the newest on PATH or among the fetched toolchains. Throws an unsupported error.
+const Program &findSpirvTranslator(const std::string &Name);
+/// The fetched toolchains that hold an OpenCL runtime, the newest of each name first.
+std::vector<Fetched> fetchedOpenclRuntimes();
+/// An ld.lld that is new enough for the objects of this LLVM. Throws an unsupported error.
+std::filesystem::path findLld(const Llvm &Writer);
+
 } // namespace culprit::toolchain

@@ -1,17 +1,34 @@
 // A device behind culprit-runner.
 #include "Route.h"
+#include "culprit/rewrite/Retarget.h"
+#include "culprit/support/Files.h"
 
 #include <fmt/format.h>
+#include <llvm/IR/Module.h>
 
 namespace culprit::oracle {
 namespace {
+
+/// A path where the runner runs or, here, a fetched toolchain such as "pocl-7.1".
+std::string openclVendors(const Variant &V) {
+  std::error_code Ignored;
+  if (V.OpenclIcd.empty() || !V.Runner.empty() || fs::exists(V.OpenclIcd, Ignored))
+    return V.OpenclIcd;
+  auto [Name, Version] = llvm::StringRef(V.OpenclIcd).rsplit('-');
+  auto Found = toolchain::isVersion(Version.str())
+                   ? toolchain::findFetched(Name.str(), Version.str())
+                   : toolchain::findFetched(V.OpenclIcd, "");
+  return Found ? Found->Prefix.string() : V.OpenclIcd;
+}
 
 launch::DeviceChoice chooseDevice(const Description &D, const Variant &V) {
   launch::DeviceChoice Choice{D.Runner.Api, V.Runner, V.Env};
   // Each distinct choice is a runner of its own, so only what picks a device goes in.
   auto Variables = variablesOf(D, V);
-  for (const char *Name : {"device", "platform"})
+  for (const char *Name : {"device", "platform", "library", "stack"})
     Choice.Settings[Name] = Variables[Name];
+  if (D.Runner.Api == "opencl")
+    Choice.Settings["icd"] = openclVendors(V);
   return Choice;
 }
 
@@ -27,9 +44,10 @@ launch::RunResult launchOnDevice(Route &R, const launch::BoundLaunch &L) {
     throw Error(R.V.Image.empty() ? Verdict::Unsupported : Verdict::Error,
                 {"unknown-image", fmt::format("{} is in no format that a device takes",
                                               R.V.Image.empty() ? R.fileName() : R.V.Image)});
-  launch::JobResult Result = R.Tool.Runners.run(
-      chooseDevice(R.Oracle, R.V),
-      {*Kind, Bytes(R.code()), L, buildOptions(R, *Kind), R.compileTimeout(), R.runTimeout()});
+  launch::JobResult Result =
+      R.Tool.Runners.run(chooseDevice(R.Oracle, R.V),
+                         {*Kind, Bytes(R.code()), L, buildOptions(R, *Kind), R.compileTimeout(),
+                          R.runTimeout(), rewrite::whyStackIsUnbounded(R.module()).has_value()});
   if (R.Seen.Runs == 0 && Result.How != launch::RunResult::Status::CompileTimedOut)
     R.Seen.CompileTime += Result.CompileTime;
   return std::move(Result);

@@ -20,4 +20,10 @@ std::vector<std::string> llcArguments(const Route &R, const StageSpec &S,
 /// Runs llc, and tells a feature that the CPU lacks from a crash.
 toolchain::ToolResult callLlc(Route &R, const std::vector<std::string> &Arguments);
 
+/// Bitcode that LLVM `Major` reads. The text that it is made from is kept under `TextName`.
+std::string assemble(Route &R, const llvm::Module &M, unsigned Major, const std::string &TextName);
+/// The output of a program that is no part of what is under test, so that its failure blames
+/// nobody.
+std::string runHelper(Route &R, const std::string &Name, Command C);
+
 } // namespace culprit::oracle

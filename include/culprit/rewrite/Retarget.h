@@ -1,0 +1,35 @@
+// Moving a kernel from one family of GPUs to another. Like a rewrite, this can crash or be wrong:
+// outside tests, go through oracle/Rewriting.h, which forks and checks the result.
+#pragma once
+
+#include "culprit/ir/Case.h"
+#include "culprit/target/Target.h"
+
+#include <array>
+
+namespace culprit::rewrite {
+
+/// The same computation as a case for another family; its arguments may be passed differently. It
+/// takes ids, barriers, address spaces, atomics and generic operations, and throws an unsupported
+/// error that names anything else.
+ir::Case retarget(const ir::Case &C, target::Family To);
+
+/// A recursive function, a call through a pointer or an `alloca` of variable size, in words.
+std::optional<std::string> whyStackIsUnbounded(const llvm::Module &M);
+
+/// Replaces the generic operations that Apple's compiler lacks by AIR's own, and adds the metadata
+/// that it needs. Throws an unsupported error for what an Apple GPU has no means to do.
+void lowerForAir(llvm::Module &M);
+
+struct AirVersions {
+  unsigned Macos = 0;
+  std::array<uint16_t, 2> Air{}, Language{};
+};
+/// What the module says or, where it does not, what goes with the macOS of its triple.
+AirVersions airVersions(const llvm::Module &M);
+
+/// Gives each SPIR kernel the `!kernel_arg_*` lists that runtimes count on, unless it has them,
+/// with one entry per parameter. Returns whether it changed anything.
+bool describeSpirKernels(llvm::Module &M);
+
+} // namespace culprit::rewrite

@@ -1,0 +1,117 @@
+// From IR to what an OpenCL runtime takes: SPIR-V, by llc or by Khronos's translator, or bitcode.
+#include "LlvmTools.h"
+#include "culprit/rewrite/Retarget.h"
+#include "culprit/support/Files.h"
+
+#include <fmt/format.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+using namespace culprit::toolchain;
+using llvm::StringRef;
+
+namespace culprit::oracle {
+namespace {
+
+using launch::ImageKind;
+
+/// The first release whose usual builds have the SPIR-V back end.
+constexpr unsigned SpirvLlvm = 20;
+/// From this year on, Intel's runtimes read opaque pointers and today's attributes.
+constexpr unsigned IntelReadsNewBitcode = 2025;
+
+bool choosesBitcode(const Route &R) {
+  std::string Asked = R.variable("route");
+  if (!Asked.empty() && Asked != "spirv" && Asked != "bitcode")
+    throw inputError("bad-option",
+                     fmt::format("--set route: '{}' is neither spirv nor bitcode", Asked));
+  if (Asked == "bitcode" && !R.V.SpirvTranslator.empty())
+    throw inputError("bad-option", "--spirv-translator: the bitcode route writes no SPIR-V");
+  if (!Asked.empty() || !R.Device || !R.V.SpirvTranslator.empty())
+    return Asked == "bitcode";
+  return !llvm::is_contained(R.Device->Accepts, ImageKind::Spirv) &&
+         llvm::is_contained(R.Device->Accepts, ImageKind::Bitcode);
+}
+
+/// The newest LLVM whose bitcode the runtime is known to read.
+unsigned bitcodeLlvm(const Route &R) {
+  unsigned Number = 0;
+  if (std::string Asked = R.variable("bitcode-llvm"); !Asked.empty()) {
+    if (StringRef(Asked).getAsInteger(10, Number))
+      throw inputError("bad-option",
+                       fmt::format("--set bitcode-llvm: '{}' is no major version", Asked));
+    return Number;
+  }
+  StringRef Driver = R.Device ? StringRef(R.Device->Driver) : "";
+  if (!Driver.split("LLVM ").second.consumeInteger(10, Number))
+    return Number;
+  bool NewIntel = !Driver.split("Intel(R) OpenCL ").second.consumeInteger(10, Number) &&
+                  Number >= IntelReadsNewBitcode;
+  return NewIntel || !R.Device ? ir::LinkedLlvm : ir::OldestLlvm;
+}
+
+/// A runtime finds out only as it loads the machine code, and some then abort.
+void checkDefined(const llvm::Module &M) {
+  for (const llvm::Function &F : M) {
+    StringRef Name = F.getName();
+    if (F.isDeclaration() && !F.use_empty() && !F.isIntrinsic() && !Name.starts_with("_Z") &&
+        !Name.starts_with("__") && Name != "printf")
+      throw unsupportedError("undefined-function",
+                             fmt::format("the kernel calls {}, which nothing defines", Name.str()));
+  }
+}
+
+/// The module as readers of SPIR bitcode want it.
+std::unique_ptr<llvm::Module> asSpir(const llvm::Module &Given) {
+  std::unique_ptr<llvm::Module> M = llvm::CloneModule(Given);
+  M->setTargetTriple(llvm::Triple(StringRef(target::targetOf(Given).Triple)));
+  rewrite::describeSpirKernels(*M);
+  return M;
+}
+
+void translate(Route &R, const StageSpec &S) {
+  const Program &Translator = findSpirvTranslator(R.V.SpirvTranslator);
+  unsigned Major = 0;
+  StringRef(Translator.Version).consumeInteger(10, Major);
+  TempDir Scratch;
+  writeFile(Scratch / "kernel.bc", assemble(R, *asSpir(R.module()), Major, "spir.ll"));
+  Command C{{fs::absolute(Translator.Path).string(), "kernel.bc", "-o", "kernel.spv"},
+            R.V.Env,
+            "",
+            Scratch.path()};
+  llvm::append_range(C.Arguments, splitCommand(R.variable("translator-options")));
+  ToolResult Result = runTool(std::move(C), R.compileTimeout());
+  if (Result.succeeded() && fs::exists(Scratch / "kernel.spv"))
+    Result.Output = readFile(Scratch / "kernel.spv");
+  R.accept(S, "llvm-spirv " + Translator.Version, std::move(Result));
+}
+
+void compileWithLlc(Route &R, const StageSpec &S) {
+  if (R.Llvm.Major < SpirvLlvm && !R.Llvm.Custom)
+    throw Error(
+        Verdict::Unsupported,
+        Diagnostic{"no-back-end", fmt::format("LLVM {} has no SPIR-V back end", R.Llvm.Version)}
+            .add("try", "--spirv-translator, or --set route=bitcode"));
+  std::vector<std::string> Flags{"-filetype=obj"};
+  if (!StringRef(R.Case.triple()).starts_with("spirv"))
+    Flags.emplace_back("-mtriple=spirv64-unknown-unknown");
+  R.accept(S, toolName(R, LlvmTool::Llc), callLlc(R, llcArguments(R, S, Flags)));
+}
+
+} // namespace
+
+void emitForOpencl(Route &R, const StageSpec &S) {
+  if (R.Case.module().getDataLayout().getPointerSizeInBits() != 64)
+    throw unsupportedError("wrong-target", "only kernels with 64-bit pointers can be launched");
+  checkDefined(R.module());
+  if (choosesBitcode(R)) {
+    R.note("the runtime was given bitcode, so no SPIR-V was written");
+    R.replaceCode(S.Part, "kernel.bc", assemble(R, *asSpir(R.module()), bitcodeLlvm(R), "spir.ll"));
+  } else if (R.V.SpirvTranslator.empty()) {
+    compileWithLlc(R, S);
+  } else {
+    translate(R, S);
+  }
+}
+
+} // namespace culprit::oracle
