@@ -24,6 +24,8 @@ static std::string withoutLongRuns(const std::vector<std::string> &Lines) {
 }
 
 std::string lineDiff(std::string_view Before, std::string_view After) {
+  if (Before == After)
+    return "";
   std::vector<std::string> A = split(trim(Before), '\n'), B = split(trim(After), '\n');
   if (A.size() * B.size() > 16'000'000)
     return "";

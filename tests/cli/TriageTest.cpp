@@ -1,0 +1,140 @@
+// The main job, and the files that it leaves.
+#include "Program.h"
+#include "culprit/support/Json.h"
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include <unistd.h>
+
+namespace culprit::cli {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+using Words = std::vector<std::string>;
+
+const fs::path JumpThreading = test::corpusKernel("passes/jump-threading-lagging-phi-overwritten");
+
+class Triage : public testing::Test {
+protected:
+  Json triage(const fs::path &Case, Words Options) {
+    Options.insert(Options.begin(), {"triage", Case, "--json", "-j1", "-o", Out});
+    ProcessResult Ended = test::runCulprit(Options);
+    Json Result = Json::parse(Ended.Output);
+    EXPECT_TRUE(Ended.Code == 0 || Result["verdict"] == "unsupported")
+        << Ended.Errors << Ended.Output;
+    return Result;
+  }
+  ProcessResult reproduce() const { return runCommand({{Out / "repro/run.sh"}}); }
+
+  /// Does what lit does with the test's RUN lines.
+  bool litPasses(const std::string &From = "", const std::string &To = "") const {
+    fs::path Test = Out / "repro/test.ll";
+    std::string Script = "set -eo pipefail\nPATH=/usr/lib/llvm-22/bin:$PATH\n";
+    for (const std::string &Line : split(readFile(Test), '\n'))
+      if (Line.starts_with("; RUN: "))
+        Script += replaceAll(replaceAll(Line.substr(7), "%s", "\"$0\""), "%t", "\"$0.tmp\"") + "\n";
+    return runCommand({{"bash", "-c", From.empty() ? Script : replaceAll(Script, From, To), Test}})
+        .succeeded();
+  }
+
+  TempDir Dir;
+  fs::path Out = Dir / "out ü";
+};
+
+TEST_F(Triage, NamesThePassAndTheCureAndLeavesASmallerCase) {
+  std::string Before = readFile(JumpThreading);
+  Json Result = triage(JumpThreading, {"--oracle", "interp"});
+  EXPECT_EQ(Result["verdict"], "mismatch");
+  EXPECT_EQ(Result["blame"]["pass"], "jump-threading");
+  EXPECT_THAT(Result["blame"]["fixed_by"].dump(), HasSubstr("\"unify-loop-exits\""));
+  EXPECT_LT(Result["reduction"]["instructions_after"], Result["reduction"]["instructions_before"]);
+  EXPECT_LE(Result["oracle_runs"], 600);
+  EXPECT_EQ(Json::parse(readFile(Out / "report.json")), Result);
+  EXPECT_THAT(readFile(Out / "report.md"), HasSubstr(readFile(Out / "reduced.ll")));
+  EXPECT_EQ(test::runCulprit({"run", Out / "reduced.ll"}).Code, 0);
+  EXPECT_EQ(test::runCulprit({"diff", Out / "reduced.ll", "--oracle", "interp"}).Code, 1);
+  EXPECT_EQ(readFile(JumpThreading), Before);
+}
+
+TEST_F(Triage, TheLitTestFailsUntilThePassChanges) {
+  if (!fs::exists("/usr/lib/llvm-22/bin/FileCheck"))
+    GTEST_SKIP() << "llvm-22-tools is not installed";
+  triage(JumpThreading, {"--oracle", "interp", "--max-oracle-runs", "5"});
+  EXPECT_FALSE(litPasses());
+  EXPECT_TRUE(litPasses("-passes=jump-threading", "-passes=verify"));
+}
+
+TEST_F(Triage, LooksInOtherReleasesBeforeItFindsNothing) {
+  if (!findProgram("llc-16"))
+    GTEST_SKIP() << "LLVM 16 is not installed";
+  Json Result =
+      triage(test::corpusKernel("x86/lsr-remainder-after-loop"), {"--max-oracle-runs", "5"});
+  EXPECT_EQ(Result["verdict"], "mismatch");
+  EXPECT_EQ(Result["variants"][0]["verdict"], "match");
+}
+
+TEST_F(Triage, TheHtmlReportRendersAndAsksForNothing) {
+  if (!findProgram("chromium"))
+    GTEST_SKIP() << "Chromium is not installed";
+  fs::path Case = Dir / "<img src=x>.ll";
+  writeFile(Case, replaceAll(readFile(JumpThreading), "%out", "%\"<script>\""));
+  triage(Case, {"--oracle", "interp", "--max-oracle-runs", "5", "--launch",
+                fs::path(JumpThreading).replace_extension("json")});
+  Words Browser = {"chromium",
+                   "--headless",
+                   "--disable-gpu",
+                   "--no-first-run",
+                   "--disable-background-networking",
+                   "--disable-component-update",
+                   "--disable-sync",
+                   "--host-resolver-rules=MAP * ~NOTFOUND",
+                   "--user-data-dir=" + (Dir / "profile").string(),
+                   "--dump-dom",
+                   Out / "report.html"};
+  if (geteuid() == 0)
+    Browser.emplace_back("--no-sandbox");
+  std::string Page = runCommand({Browser}, {std::chrono::minutes(3)}).Output;
+  EXPECT_THAT(Page, HasSubstr("jump-threading"));
+  EXPECT_THAT(Page, HasSubstr("<svg"));
+  EXPECT_THAT(Page, HasSubstr("&lt;img src=x&gt;"));
+  EXPECT_THAT(Page,
+              Not(testing::ContainsRegex("<(script|img|link|iframe)|href=\"https?:|url\\([^#]")));
+}
+
+struct Repro {
+  const char *Name, *Case, *Options, *Prints;
+};
+class Reproducer : public Triage, public testing::WithParamInterface<Repro> {};
+
+TEST_P(Reproducer, ShowsTheBugWithoutCulprit) {
+  if (!findProgram("llc-22") || !findProgram("cc"))
+    GTEST_SKIP() << "llc-22 or cc is not installed";
+  Json Result = triage(test::corpusKernel(GetParam().Case),
+                       splitCommand(std::string(GetParam().Options) + " --max-oracle-runs 3"));
+  if (Result["verdict"] == "unsupported")
+    GTEST_SKIP() << Result["diagnostic"]["message"];
+  ProcessResult Shown = reproduce();
+  EXPECT_EQ(Shown.Code, 1) << Shown.Errors;
+  EXPECT_THAT(Shown.Output, testing::ContainsRegex(GetParam().Prints)) << Shown.Errors;
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Oracles, Reproducer,
+    testing::Values(Repro{"Interp", "passes/jump-threading-lagging-phi-overwritten",
+                          "--oracle interp", "With them:\n.*expected [0-9]+, got [0-9]+  WRONG"},
+                    Repro{"GpuKernelOnCpu", "passes/reduce-mul-of-sign-mask", "--oracle interp",
+                          "With them:\n.*WRONG"},
+                    Repro{"Poison", "passes/simplifycfg-undef-arm-takes-poison",
+                          "--oracle interp --passes 'default<O3>'", "WRONG"},
+                    Repro{"Crash", "passes/unify-loop-exits-through-switch",
+                          "--oracle interp --passes unify-loop-exits", "expected it to compile"},
+                    Repro{"Host", "x86/pmulh-wide-product-loses-sign", "--oracle host",
+                          "expected .*, got .*WRONG"},
+                    Repro{"Opencl", "spirv/spirv-pocl-branch-before-barrier", "--oracle opencl",
+                          "expected .*, got .*WRONG"}),
+    [](const auto &Info) { return Info.param.Name; });
+
+} // namespace
+} // namespace culprit::cli

@@ -1,0 +1,101 @@
+#include "culprit/report/Document.h"
+#include "LineDiff.h"
+#include "culprit/report/JUnit.h"
+#include "culprit/report/Sweep.h"
+
+#include <gmock/gmock.h>
+
+namespace culprit::report {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+/// The same text in every place where a document can hold a user's.
+Document everywhere(const std::string &Text) {
+  Facts F;
+  F.add(Text, {Text, code(Text)});
+  return {{Text},
+          {Heading{Text}, Paragraph{{{Text, Style::Plain, Text}}}, F, Table{{Text}, {{Text}}},
+           Listing{"llvm", Text, Text}}};
+}
+
+TEST(Document, MarkupStaysTextInHtml) {
+  std::string Page = toHtml(everywhere("<script>\"'&"));
+  EXPECT_THAT(Page, Not(HasSubstr("<script")));
+  EXPECT_THAT(Page, HasSubstr("&#60;script&#62;&#34;&#39;&#38;"));
+}
+
+TEST(Document, ALinkCannotNameAScheme) {
+  EXPECT_THAT(toHtml(everywhere("javascript:x")), HasSubstr("href=\"javascript%3Ax\""));
+  EXPECT_THAT(toHtml(everywhere("//x/y")), HasSubstr("href=\"%2F/x/y\""));
+}
+
+TEST(Document, ControlCharactersCannotReachTheTerminal) {
+  std::string Text = toTerminal(everywhere("\x1b[2J\r\xff"));
+  EXPECT_EQ(Text.find_first_of("\x1b\r\xff"), std::string::npos);
+  EXPECT_THAT(Text, HasSubstr("\\1B[2J\\0D\\FF"));
+}
+
+TEST(Document, MarkdownNeitherMentionsNorLinks) {
+  EXPECT_EQ(toMarkdown({{"in @scan, see [x](y) *now*"}}),
+            "# in `@scan`, see \\[x\\](y) \\*now\\*\n");
+}
+
+TEST(Document, AListingCannotCloseItsFence) {
+  EXPECT_THAT(toMarkdown({{"t"}, {Listing{"llvm", "```\n# x"}}}),
+              HasSubstr("````llvm\n```\n# x\n````\n"));
+}
+
+TEST(Document, ACellCannotSplitItsRow) {
+  EXPECT_THAT(toMarkdown({{"t"}, {Table{{"a"}, {{"x|y\nz"}}}}}), HasSubstr("| x\\|y z |\n"));
+}
+
+TEST(Document, ColourAndWrappingAreOptIn) {
+  Facts F;
+  F.add("label", {"one two three"});
+  Document D{{styled(Verdict::Mismatch)}, {F}};
+  EXPECT_EQ(toTerminal(D), "mismatch\n  label  one two three\n");
+  EXPECT_THAT(toTerminal(D, {.Width = 18}), HasSubstr("one two\n         three\n"));
+  EXPECT_THAT(toTerminal(D, {.Color = true}), HasSubstr("\x1b[1;31mmismatch\x1b[0m"));
+}
+
+TEST(LineDiff, ShowsOnlyWhatChanged) {
+  EXPECT_EQ(lineDiff("a\nb\n", "a\nb\n"), "");
+  EXPECT_THAT(lineDiff("a\nb\nc\n", "a\nx\nc\n"), testing::ContainsRegex("- ?b\n\\+ ?x\n"));
+}
+
+TEST(JUnit, TellsFailuresFromErrorsAndSkips) {
+  auto One = [](Verdict V, bool Known = false) {
+    return toJUnit("s", {{"g", "<n>", V, {"k", "a & b"}, Known}});
+  };
+  EXPECT_THAT(One(Verdict::Mismatch), HasSubstr("<failure"));
+  EXPECT_THAT(One(Verdict::Mismatch), Not(HasSubstr("<n>")));
+  EXPECT_THAT(One(Verdict::Mismatch, true), HasSubstr("<skipped"));
+  EXPECT_THAT(One(Verdict::Invalid), HasSubstr("<error"));
+  EXPECT_THAT(One(Verdict::Unsupported), HasSubstr("<skipped"));
+  EXPECT_THAT(One(Verdict::Match), Not(testing::ContainsRegex("<(failure|error|skipped)")));
+}
+
+TEST(Verdicts, TheFirstBugDecidesThenAnyMatch) {
+  auto Overall = [](const std::vector<Verdict> &Verdicts) {
+    std::vector<VariantResult> Variants(Verdicts.size());
+    for (size_t I = 0; I < Verdicts.size(); ++I)
+      Variants[I].Seen.Result = Verdicts[I];
+    return decisive(Variants).Seen.Result;
+  };
+  EXPECT_EQ(Overall({Verdict::Match, Verdict::Crash, Verdict::Mismatch}), Verdict::Crash);
+  EXPECT_EQ(Overall({Verdict::Unsupported, Verdict::Match}), Verdict::Match);
+  EXPECT_EQ(Overall({Verdict::Unsupported, Verdict::Invalid}), Verdict::Invalid);
+}
+
+TEST(Verdicts, ABaselineForgivesOnlyTheSameBug) {
+  Sweep S{
+      .Rows = {{.Result = {.Seen = {.Result = Verdict::Mismatch}}, .Before = Verdict::Mismatch}}};
+  EXPECT_EQ(S.verdict(), Verdict::Match);
+  S.Rows[0].Before = Verdict::Crash;
+  EXPECT_EQ(S.verdict(), Verdict::Mismatch);
+}
+
+} // namespace
+} // namespace culprit::report
