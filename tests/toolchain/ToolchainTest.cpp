@@ -87,7 +87,7 @@ TEST(Linked, MakesTheSameBytesAsThePrograms) {
       {LlvmTool::Opt,
        {"-S", "-passes=default<O2>", "-mcpu=x86-64-v3"},
        corpusKernel("x86/lsr-remainder-after-loop")},
-      {LlvmTool::Llc, {"-O2", "-mcpu=sm_90"}, corpusKernel("frontends/xla-argmax")},
+      {LlvmTool::Llc, {"-O2", "-mcpu=sm_90"}, corpusKernel("frontends/xla-transpose")},
       {LlvmTool::Llc, {"-O1"}, corpusKernel("frontends/hip-dpp-scan-wave64")},
       {LlvmTool::Llc,
        {"-global-isel", "-filetype=obj", "-relocation-model=pic"},
