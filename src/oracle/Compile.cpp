@@ -173,6 +173,7 @@ void Route::prepareText() {
 }
 
 ToolResult Route::runLlvm(LlvmTool Which, std::vector<std::string> Arguments) {
+  bool AddedOpaquePointers = false;
   auto Run = [&](LlvmTool Program, std::vector<std::string> Flags) {
     AddedOpaquePointers = Llvm.Major < OpaquePointersLlvm && !isBitcode(Code) &&
                           ir::usesOpaquePointers(Code) &&
@@ -197,7 +198,10 @@ ToolResult Route::runLlvm(LlvmTool Which, std::vector<std::string> Arguments) {
     else if (Alone.How == Outcome::Crashed || Alone.How == Outcome::InvalidOutput)
       Result.How = Outcome::RejectedInput;
   }
-  if (Result.How == Outcome::RejectedInput && Unread && !Llvm.Linked) {
+  // LLVM 14 supports opaque pointers only in part, so its deaths count only with typed ones.
+  bool Retype = AddedOpaquePointers && !Result.succeeded() && Result.How != Outcome::BadOption &&
+                Result.How != Outcome::BadPipeline;
+  if (Retype || (Result.How == Outcome::RejectedInput && Unread && !Llvm.Linked)) {
     Stage Current = Seen.LastStage;
     writeFor(Llvm.Major);
     Seen.LastStage = Current;
@@ -231,13 +235,6 @@ void Route::reject(const std::string &ToolName, const ToolResult &Result) {
   auto Unsupported = [&](const char *Kind, std::string_view What) {
     return Error(Verdict::Unsupported, Explain(Kind, What));
   };
-  bool Died = Result.How == Outcome::Crashed || Result.How == Outcome::InvalidOutput;
-  if (Died && AddedOpaquePointers)
-    throw Error(Verdict::Unsupported,
-                Explain("opaque-pointers", "supports opaque pointers only in part")
-                    .add("try", "pass -opaque-pointers yourself, with --opt-flag or --llc-flag, to "
-                                "count this as a crash"));
-
   switch (Result.How) {
   case Outcome::Succeeded:
   case Outcome::CannotStart:

@@ -109,7 +109,9 @@ Variant resolveVariant(Tools &T, const Subject &Case, Variant V) {
   // The kernel's own CPU is not spelt out, since that would replace its features as well.
   if (V.Cpu.empty() && D.takes(Case.target().Id) && !namesOwnCpu(Case.module())) {
     auto Device = probe(T, D, V);
-    V.Cpu = Device && !Device->Cpu.empty() ? Device->Cpu : D.Cpu;
+    V.Cpu = flagValue(V.LlcFlags, "mcpu");
+    if (V.Cpu.empty())
+      V.Cpu = Device && !Device->Cpu.empty() ? Device->Cpu : D.Cpu;
   }
   check(D, V);
   return V;

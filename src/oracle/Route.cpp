@@ -1,6 +1,7 @@
 // What a route settles before any stage runs: the device, the CPU, the layout and the reference.
 #include "Route.h"
 
+#include "FloatFlags.h"
 #include "culprit/ir/Bind.h"
 #include "culprit/toolchain/IrText.h"
 
@@ -54,6 +55,14 @@ std::vector<std::string> mergeFlags(std::vector<std::string> Defaults,
   return Defaults;
 }
 
+std::string flagValue(const std::vector<std::string> &Flags, std::string_view Name) {
+  std::vector<std::string> Values;
+  for (llvm::StringRef Flag : Flags)
+    if (flagName(Flag) == llvm::StringRef(Name))
+      Values.push_back(Flag.split('=').second.str());
+  return Values.empty() || Name == "mattr" ? join(Values, ",") : Values.back();
+}
+
 std::map<std::string, std::string> variablesOf(const Description &D, const Variant &V) {
   auto Values = V.Variables;
   Values.insert(D.Variables.begin(), D.Variables.end());
@@ -81,6 +90,9 @@ Route::Route(Tools &T, Subject &Case, const Variant &V, Observation &Seen)
 }
 
 void Route::chooseCpu() {
+  if (flagValue(V.LlcFlags, "mattr").find("wavefrontsize") != std::string::npos)
+    throw unsupportedError("wave-size", "the reference cannot follow a wave size that a flag sets; "
+                                        "put it in the kernel's \"target-features\"");
   for (const std::string &Choice :
        {V.Cpu, Case.attribute("target-cpu"), Device ? Device->Cpu : "", Oracle.Cpu})
     if (Cpu.empty())
@@ -127,7 +139,7 @@ void Route::chooseLayout() {
 }
 
 interp::Options Route::interpreterOptions() const {
-  return {.Limit = V.Limits, .Seed = V.Seed, .Cpu = V.Cpu, .FloatModel = Oracle.Floats};
+  return {.Limit = V.Limits, .Seed = V.Seed, .Cpu = V.Cpu, .FloatModel = floatModel(Oracle, V)};
 }
 
 std::optional<unsigned> Route::subgroupSize() const {

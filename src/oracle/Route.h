@@ -90,7 +90,6 @@ private:
   std::string Code, FileName = "input.ll";
   /// `Code` is as somebody else wrote it, and the LLVM under test has yet to read it.
   bool Unread = true;
-  bool AddedOpaquePointers = false;
   std::optional<std::string> ChangedIr; ///< The latest IR, if it is not the case's.
   std::optional<ir::OwnedModule> Changed;
   std::optional<std::string> OtherLayout; ///< That of the stages, if it is not the case's.
@@ -106,6 +105,8 @@ unsigned smNumber(std::string_view Cpu);
 /// The stage's flags that the user's do not replace, then the user's.
 std::vector<std::string> mergeFlags(std::vector<std::string> Defaults,
                                     const std::vector<std::string> &Users);
+/// That of the last such flag, or nothing. Those of -mattr add up.
+std::string flagValue(const std::vector<std::string> &Flags, std::string_view Name);
 /// The oracle's variables, as the variant sets them.
 std::map<std::string, std::string> variablesOf(const Description &D, const Variant &V);
 

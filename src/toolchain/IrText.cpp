@@ -73,6 +73,16 @@ std::string replaceTargetString(std::string Text, std::string_view Key, std::str
   return Text;
 }
 
+std::string replaceKeyword(std::string Text, std::string_view Word, std::string_view With) {
+  for (size_t At = 0; (At = findKeyword(Text, Word, At)) != None; At += With.size()) {
+    size_t End = At + Word.size();
+    for (int Depth = 0; End < Text.size() && (Depth || Text[End] == '('); ++End)
+      Depth += (Text[End] == '(') - (Text[End] == ')');
+    Text.replace(At, End - At, With);
+  }
+  return Text;
+}
+
 std::string replaceAttribute(std::string Text, std::string_view Name, std::string_view Value) {
   std::string Quoted = fmt::format("\"{}\"", Name);
   for (size_t At = Text.find(Quoted); At != None; At = Text.find(Quoted, At + 1))

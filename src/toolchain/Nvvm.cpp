@@ -1,11 +1,8 @@
 #include "culprit/toolchain/Nvvm.h"
 
-#include "culprit/ir/Module.h"
+#include "NvvmText.h"
 #include "culprit/support/Files.h"
 #include "culprit/support/Wire.h"
-
-#include <llvm/IR/Constants.h>
-#include <llvm/IR/Module.h>
 
 #include <dlfcn.h>
 
@@ -86,19 +83,6 @@ std::string libdeviceFor(const fs::path &Library, const std::string &Ir) {
   return Path ? readFile(*Path) : "";
 }
 
-/// libNVVM reads the syntax of LLVM 7, and wants to be told the version of NVVM IR.
-std::string writeForNvvm(const std::string &Ir, std::array<int, 2> Version) {
-  ir::OwnedModule M = ir::parse(Ir);
-  llvm::Type *Int = llvm::Type::getInt32Ty(M->getContext());
-  auto Number = [&](int N) {
-    return llvm::ConstantAsMetadata::get(llvm::ConstantInt::get(Int, N));
-  };
-  llvm::NamedMDNode *Stamp = M->getOrInsertNamedMetadata("nvvmir.version");
-  Stamp->clearOperands();
-  Stamp->addOperand(llvm::MDNode::get(M->getContext(), {Number(Version[0]), Number(Version[1])}));
-  return ir::print(*M, ir::OldestLlvm);
-}
-
 Compiled compileHere(const fs::path &Library, const std::string &Ir,
                      const std::vector<std::string> &Options) {
   std::string Libdevice = libdeviceFor(Library, Ir);
@@ -124,7 +108,8 @@ ToolResult runNvvm(const fs::path &Library, const std::string &Ir,
   Result.Log += Done.Log;
   if (Done.How == Success)
     return Result;
-  Result.Message = trim(Done.Log).substr(0, trim(Done.Log).find('\n'));
+  // The verifier gives the place on one line and the cause on the next.
+  Result.Message = replaceAll(std::string(trim(Done.Log).substr(0, 300)), "\n", " ");
   Result.How = Done.How == BadOption     ? Outcome::BadOption
                : Done.How == InvalidIr   ? Outcome::RejectedInput
                : Done.How == OutOfMemory ? Outcome::OutOfMemory

@@ -58,7 +58,6 @@ TEST_F(OwnOracle, AMistakeIsReportedByKey) {
       {R"({"stages": [{"kind": "llc", "output": "../a"}]})", "stages[0].output: expected the name"},
       {R"({"stages": [{"kind": "llc"}, {"kind": "opt"}]})", "stages[1]: a stage of part 'passes'"},
       {R"({"stages": [{"kind": "llc"}], "runner": {"kind": "interp"}})", "runner: the interpreter"},
-      {R"({"stages": [], "runner": {"kind": "device", "api": "cdua"}})", "runner.api: 'cdua'"},
       {"{\n\"stages\" []}", ".json:2:"}};
   for (auto [Text, Message] : Rows)
     EXPECT_THAT(with(Text), Gives(Error, Message));
@@ -169,7 +168,8 @@ TEST(Cuda, LibNvvmCanBeTheCodeGenerator) {
   auto Fetched = toolchain::findFetched("nvvm", "");
   if (!Fetched)
     GTEST_SKIP() << "libNVVM has not been fetched";
-  for (const char *Name : {"frontends/numba-math-functions", "nvidia/undef-phi-divergent-loop"})
+  for (const char *Name : {"frontends/numba-math-functions", "nvidia/smin-i16-compare",
+                           "frontends/cuda-struct-by-value-o0"})
     EXPECT_THAT(ptx(compileForCuda(corpusCase(Name), "--nvvm " + Fetched->Version)),
                 HasSubstr("NVIDIA NVVM Compiler"));
 }

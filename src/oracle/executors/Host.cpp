@@ -1,5 +1,5 @@
 #include "culprit/toolchain/Host.h"
-#include "Route.h"
+#include "stages/LlvmTools.h"
 
 #include <fmt/format.h>
 #include <llvm/IR/Module.h>
@@ -7,14 +7,6 @@
 
 namespace culprit::oracle {
 namespace {
-
-/// The value of the last llc flag of that name.
-std::string flagValue(const Variant &V, llvm::StringRef Name, std::string Otherwise) {
-  for (llvm::StringRef Flag : V.LlcFlags)
-    if (auto [Key, Value] = Flag.ltrim('-').split('='); Key == Name)
-      Otherwise = Value.str();
-  return Otherwise;
-}
 
 /// Code for a feature that the machine lacks need not trap: lzcnt runs as another instruction.
 void checkFeatures(Route &R, const llvm::Module &M, const std::string &Cpu,
@@ -44,7 +36,11 @@ launch::RunResult launchOnHost(Route &R, const launch::BoundLaunch &L) {
     if (launch::volume(D.Grid) * launch::volume(D.Block) != 1)
       throw unsupportedError("too-many-threads", "the host oracle runs a function in one thread, "
                                                  "and the launch has more");
-  std::string Cpu = flagValue(R.V, "mcpu", R.Cpu), Features = flagValue(R.V, "mattr", "");
+  std::vector<std::string> Flags{"-mcpu=" + R.Cpu};
+  for (const StageSpec &S : R.Oracle.Stages)
+    if (S.Kind->Name == "llc")
+      Flags = llcArguments(R, S);
+  std::string Cpu = flagValue(Flags, "mcpu"), Features = flagValue(Flags, "mattr");
   checkFeatures(R, R.module(), Cpu, Features);
   return toolchain::runOnHost(
       R.Tool.Compiler,

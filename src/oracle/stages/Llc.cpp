@@ -10,9 +10,15 @@ namespace {
 
 using Outcome = ToolResult::Outcome;
 
+/// The first release whose back ends all take bfloat.
+constexpr unsigned BfloatLlvm = 19;
+
 /// An intrinsic that needs a feature which the CPU lacks does not always fail under its own name:
 /// it may first become a node of the target, or have a type that the CPU has no registers for.
 bool mayLackFeature(Route &R, llvm::StringRef Message) {
+  bool Lacks = Message.contains("Cannot select") || Message.contains("Do not know how to");
+  if (Lacks && R.Llvm.Major < BfloatLlvm && llvm::StringRef(R.code()).contains("bfloat"))
+    return true;
   bool TargetNode = Message.contains("Cannot select") && Message.contains("ISD::");
   if (!TargetNode && !Message.contains("Do not know how to"))
     return false;

@@ -7,6 +7,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Regex.h>
+#include <llvm/Support/VersionTuple.h>
 
 using namespace culprit::toolchain;
 using llvm::StringRef;
@@ -68,6 +69,45 @@ std::vector<std::string> ownPtxVersion(const Route &R) {
   return {"-mattr=" + *Version};
 }
 
+/// The latest PTX that the assembler takes, as in "+ptx85", or 0 if there is none to ask.
+unsigned latestPtxVersion(const Route &R) {
+  std::string Cuda = !R.V.Ptxas.empty() ? findPtxas(R.V.Ptxas).Version
+                     : R.Device ? firstGroup("([0-9]+[.][0-9]+)", R.Device->Driver).value_or("")
+                                : "";
+  llvm::VersionTuple Release;
+  if (Release.tryParse(Cuda) || Release.getMajor() < 11)
+    return 0;
+  // CUDA 11.0 has PTX 7.0, and each release has had the next, except for 12.6.
+  unsigned Minor = Release.getMinor().value_or(0);
+  return (Release.getMajor() - 4) * 10 + Minor - (Release.getMajor() == 12 && Minor >= 6);
+}
+
+/// For an intrinsic that the oldest PTX for the CPU lacks: the latest that llc and the assembler
+/// share.
+ToolResult retryWithLaterPtx(Route &R, const StageSpec &S, ToolResult Refusal) {
+  constexpr unsigned KnownSince14[] = {75, 75, 78, 81, 83, 85, 87, 88, 90};
+  unsigned Known =
+      KnownSince14[std::clamp(R.Llvm.Major, ir::OldestLlvm, ir::LinkedLlvm) - ir::OldestLlvm];
+  unsigned Taken = latestPtxVersion(R);
+  std::string Flag = fmt::format("-mattr=+ptx{}", Taken ? std::min(Known, Taken) : Known);
+  ToolResult Again = callLlc(R, llcArguments(R, S, {Flag}));
+  if (!Again.succeeded())
+    return Refusal;
+  R.note("llc was given " + Flag + ", which the kernel's instructions need");
+  return Again;
+}
+
+/// llc does not know which version inline assembly needs, so front ends claim the latest.
+void raiseVersionForInlineAsm(const Route &R, std::string &Ptx) {
+  StringRef Line = directive(Ptx, ".version");
+  if (Line.empty() || Ptx.find("// begin inline asm") == std::string::npos)
+    return;
+  unsigned Latest = latestPtxVersion(R);
+  llvm::VersionTuple Own, Wanted(Latest / 10, Latest % 10);
+  if (!Own.tryParse(Line.split(' ').second) && Own < Wanted)
+    Ptx.replace(Line.data() - Ptx.data(), Line.size(), ".version " + Wanted.getAsString());
+}
+
 void dropDebugTarget(Route &R, std::string &Ptx) {
   StringRef Target = directive(Ptx, ".target");
   StringRef Word = ", debug";
@@ -115,7 +155,14 @@ void emitPtx(Route &R, const StageSpec &S) {
   if (!R.V.Nvvm.empty()) {
     emitWithNvvm(R, S);
   } else {
-    ToolResult Result = callLlc(R, llcArguments(R, S, ownPtxVersion(R)));
+    std::vector<std::string> Flags = ownPtxVersion(R);
+    // Only this release names a folder in `.file`, which ptxas does not read.
+    if (R.Llvm.Major == ir::OldestLlvm)
+      Flags.emplace_back("-dwarf-directory=false");
+    ToolResult Result = callLlc(R, llcArguments(R, S, Flags));
+    if (Result.How == Outcome::Refused)
+      Result = retryWithLaterPtx(R, S, std::move(Result));
+    raiseVersionForInlineAsm(R, Result.Output);
     size_t Size = Result.Output.size();
     dropDebugTarget(R, Result.Output);
     if (Result.Output.size() != Size)
