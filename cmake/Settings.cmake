@@ -24,6 +24,14 @@ endif()
 # The interpreter's floats must be rounded exactly as written.
 add_compile_options(-ffp-contract=off)
 
+if(CULPRIT_SANITIZE)
+  # Compiling takes most of a short run, so nothing is optimised.
+  set(CMAKE_CXX_FLAGS_RELEASE "-O0 -gline-tables-only")
+  add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all
+    -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 include(CheckLinkerFlag)
 check_linker_flag(CXX -fuse-ld=lld CULPRIT_HAVE_LLD)
 if(CULPRIT_HAVE_LLD AND NOT APPLE)

@@ -145,16 +145,24 @@ private:
     return Found;
   }
 
+  /// The modules that no other needs, and other versions of those.
+  std::vector<const Piece *> wholes() const {
+    std::set<std::string_view> Needed, Own;
+    auto DefinesAny = [](const Piece &P, const std::set<std::string_view> &Names) {
+      return any_of(P.Defined, [&](const std::string &Name) { return Names.contains(Name); });
+    };
+    for (const Piece &P : Pieces)
+      Needed.insert(P.Used.begin(), P.Used.end());
+    for (const Piece &P : Pieces)
+      if (!DefinesAny(P, Needed))
+        Own.insert(P.Defined.begin(), P.Defined.end());
+    return select([&](const Piece &P) { return DefinesAny(P, Own); });
+  }
+
   const Piece &chooseMain(const std::string &Kernel) const {
     auto Found = select([&](const Piece &P) { return P.Defined.contains(Kernel); });
-    if (Found.empty()) {
-      std::set<std::string_view> Needed;
-      for (const Piece &P : Pieces)
-        Needed.insert(P.Used.begin(), P.Used.end());
-      Found = select([&](const Piece &P) {
-        return none_of(P.Defined, [&](const std::string &Name) { return Needed.contains(Name); });
-      });
-    }
+    if (Found.empty())
+      Found = wholes();
     if (Found.empty())
       Found = select([](const Piece &) { return true; });
     if (Found.size() > 1)

@@ -107,9 +107,9 @@ private:
   static uint64_t countOf(const Node &Entry) { return Entry.get("count").integer(0, INT64_MAX); }
 
   void reserve(const Node &Entry, uint64_t Count, unsigned Size) {
-    if (Count > (MaxBufferBytes - Reserved) / Size)
-      Entry.fail(fmt::format("too large: the limit for all buffers together is {} GiB",
-                             MaxBufferBytes >> 30));
+    if (Count > (Options.MaxBytes - Reserved) / Size)
+      Entry.fail(fmt::format("too large: the limit for all buffers together is {} MiB",
+                             Options.MaxBytes >> 20));
     Reserved += Count * Size;
   }
 
@@ -193,8 +193,8 @@ private:
   Array readArray(const Node &Name, std::optional<ElementType> Type) const {
     fs::path Path = resolve(Name);
     constexpr uint64_t HeaderRoom = 1 << 16;
-    if (std::error_code Status; fs::file_size(Path, Status) > MaxBufferBytes + HeaderRoom)
-      Name.fail(fmt::format("too large: the limit is {} GiB", MaxBufferBytes >> 30));
+    if (std::error_code Status; fs::file_size(Path, Status) > Options.MaxBytes + HeaderRoom)
+      Name.fail(fmt::format("too large: the limit is {} MiB", Options.MaxBytes >> 20));
     Array A;
     try {
       A = parseNpy(Bytes::fromFile(Path), Path.string());

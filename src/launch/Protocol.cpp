@@ -42,8 +42,18 @@ template <class Message> bool send(const SendFrame &Send, Message Body) {
 
 void require(bool Holds) {
   if (!Holds)
-    throw unsupportedError("bad-message", "the buffers of a message do not fit its first frame");
+    throw unsupportedError("bad-message", "the parts of a message do not fit together");
 }
+
+/// The reader takes any number for an enumerator, and these ones index tables.
+bool isInRange(const Job &J) {
+  return std::ranges::all_of(
+      std::array{&J.Launch.Buffers, &J.Launch.Copies, &J.Launch.Globals}, [](const auto *Group) {
+        return std::ranges::all_of(*Group,
+                                   [](const Buffer &B) { return B.Type <= ElementType::F64; });
+      });
+}
+bool isInRange(const Report &R) { return R.Result.How <= RunResult::Status::TimedOut; }
 
 template <class Message> std::optional<Message> receive(const ReceiveFrame &Receive) {
   std::optional<std::string> Frame = Receive();
@@ -51,7 +61,7 @@ template <class Message> std::optional<Message> receive(const ReceiveFrame &Rece
     return std::nullopt;
   auto First = decode<Head<Message>>(*Frame);
   std::vector<Bytes *> Buffers = buffersOf(First.Body);
-  require(Buffers.size() == First.Following.size());
+  require(isInRange(First.Body) && Buffers.size() == First.Following.size());
   for (size_t I = 0; I < Buffers.size(); ++I) {
     uint64_t Size = First.Following[I];
     std::string Data;

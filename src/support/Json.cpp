@@ -18,6 +18,7 @@ public:
   Relaxed(std::string_view Raw, const std::string &Origin) : Text(decodeText(Raw)), Origin(Origin) {
     while (At < Text.size())
       step();
+    quoteNamedFloats();
   }
 
   const std::string &text() const { return Text; }
@@ -31,6 +32,22 @@ public:
 
 private:
   static constexpr size_t MaxDepth = 1024;
+
+  /// As Python's `json` writes them, and as our files do.
+  using NamedFloat = std::pair<std::string_view, std::string_view>;
+  static constexpr NamedFloat NamedFloats[] = {
+      {"NaN", R"("nan")"}, {"Infinity", R"("inf")"}, {"-Infinity", R"("-inf")"}};
+
+  /// This alone moves what follows on the line.
+  void quoteNamedFloats() {
+    std::string Quoted;
+    size_t Done = 0;
+    for (auto [Start, Name] : Named) {
+      Quoted.append(Text, Done, Start - Done).append(Name->second);
+      Done = Start + Name->first.size();
+    }
+    Text.replace(0, Done, Quoted);
+  }
 
   void blankUntil(size_t End) {
     for (; At < std::min(End, Text.size()); ++At)
@@ -50,6 +67,12 @@ private:
     }
     if (Rest.starts_with("\xc2\xa0"))
       return blankUntil(At + 2);
+    for (const NamedFloat &Name : NamedFloats)
+      if (Rest.starts_with(Name.first)) {
+        Named.emplace_back(Last = At, &Name);
+        At += Name.first.size();
+        return;
+      }
     if (!trim(Rest.substr(0, 1)).empty())
       token(Rest[0]);
     ++At;
@@ -79,6 +102,7 @@ private:
   const std::string &Origin;
   size_t At = 0, Last = 0; ///< Where this token and the one before it start.
   std::vector<std::set<std::string>> Keys;
+  std::vector<std::pair<size_t, const NamedFloat *>> Named;
 };
 
 std::string scalar(const Json &Value) {

@@ -109,6 +109,8 @@ TEST(Pasted, FragmentsAreCompletedAndEachRepairIsSaid) {
             "%constant.0 = zext i32 ptrtoint (ptr @k to i32) to i64\n"
             "  %constant.1 = add i64 %constant.0, 1\n  store i64 %constant.1",
             "constant expressions"},
+           {"%x = atomicrmw or ptr getelementptr (i8, ptr @k, i64 4), i32 1 monotonic, !a !1", "",
+            "atomicrmw or ptr getelementptr (i8, ptr @k, i64 4)", "not defined: !a"},
            {"br i1 icmp eq (ptr @k, ptr null), label %b, label %b\nb:", "", "icmp eq ptr @k, null",
             "constant expressions"},
            {"", "declare void @d() denormal_fpenv(dynamic, float: preservesign|ieee)\n",
@@ -155,6 +157,9 @@ TEST(Pasted, PartsAreLinkedAndVersionsMustBeChosen) {
     EXPECT_EQ(read(Both, {.Module = 2}), read(After));
     EXPECT_THAT(refusalOf(Both, {.Module = 3}), HasSubstr("holds 2 modules"));
   }
+  std::string Whole = kernelWith("store i8 0, ptr @g") + "@g = global i8 0\n";
+  EXPECT_THAT(refusalOf(Whole + "; *** IR Dump After X ***\n" + Top + "load i8, ptr @g\n" + Bottom),
+              HasSubstr("pass --module with one of 1 (line 1), 2"));
   std::string Two = Plain + replaceAll(After, "@k", "@other");
   EXPECT_THAT(printed(ir::makeCase(Two, R"({"kernel": "other", "args": [null]})")),
               Not(HasSubstr("@k(")));
@@ -184,6 +189,20 @@ TEST(Pasted, WhatCannotBeGuessedIsRefusedAtItsPlaceInTheFile) {
            {" \n", "the file is empty"},
        })
     EXPECT_THAT(refusalOf(Text), HasSubstr(Message)) << Text;
+}
+
+TEST(Pasted, RealKernelsAreReadWithoutTheirDeclarations) {
+  for (const auto &Entry : fs::directory_iterator(test::sourceDir() / "corpus/frontends")) {
+    if (!Entry.is_directory())
+      continue;
+    std::string Whole = ir::loadCase(Entry.path() / "kernel.ll", {.WithoutLaunch = true}).Ir, Cut;
+    for (const std::string &Line : split(Whole, '\n'))
+      if (!Line.starts_with("declare") && !Line.starts_with("attributes") && !Line.starts_with('!'))
+        Cut += "> " + Line + "\n";
+    EXPECT_EQ(ir::countInstructions(*ir::parse(ir::makeCase(Cut, "").Ir)),
+              ir::countInstructions(*ir::parse(Whole)))
+        << Entry.path();
+  }
 }
 
 TEST(Pasted, SamplesThatNeedRepairsEqualTheirRepairedTwins) {

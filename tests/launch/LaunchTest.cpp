@@ -46,6 +46,7 @@ TEST(Launch, BuffersHoldWhatTheirKeysSay) {
   for (auto [Keys, Values] : std::vector<std::pair<std::string, std::string>>{
            {R"("type": "i8", "values": [-128, 255, "0x7f", true, 2.0])", "-128 -1 127 1 2"},
            {R"("type": "f16", "values": [0.1, "-inf", "nan", "0x3c00"])", "0.1 -inf nan 1"},
+           {R"("type": "f32", "values": [NaN, Infinity, -Infinity,])", "nan inf -inf"},
            {R"("type": "u64", "count": 1, "fill": 18446744073709551615)", "18446744073709551615"},
            {R"("type": "u64", "count": 2, "random": {"seed": 0})",
             "16294208416658607535 7960286522194355700"},

@@ -14,6 +14,7 @@ constexpr unsigned MaxNesting = 512;
 
 struct ReadOptions {
   bool AllowOutsideFiles = false; ///< Let `file` name something outside the launch's folder.
+  uint64_t MaxBytes = MaxBufferBytes;
 };
 
 /// Throws an input error that gives the file, the key and the cause.

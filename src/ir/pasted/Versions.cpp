@@ -124,7 +124,9 @@ public:
 private:
   /// The operator of the expression that starts at `At`, and its opening bracket.
   std::pair<const Operator *, size_t> expressionAt(size_t At) const {
-    if (L[At].Is != Token::Word || At < 2 || L[At - 1] == "=")
+    // After these, the same word names an instruction or its operation.
+    if (L[At].Is != Token::Word || At < 2 ||
+        is_contained({"=", "atomicrmw", "volatile"}, L[At - 1].Text))
       return {};
     size_t Open = At + 1;
     while (Open < At + 4 && L[Open].Is == Token::Word && L[Open] != "addrspace")

@@ -1,0 +1,42 @@
+#!/usr/bin/env bash
+# Builds the layers that read input with ASan and UBSan in build/sanitize, runs their tests, and runs
+# each fuzzer from a fixed seed. Arguments go to libFuzzer: `-runs=-1 -max_total_time=600 -seed=0`
+# makes a long run. An input that fails is left in build/sanitize/found.
+set -euo pipefail
+# shellcheck source=scripts/lib/build.sh
+source "$(dirname "${BASH_SOURCE[0]}")/lib/build.sh"
+build=$root/build/sanitize
+tests=(support_test launch_test ir_test)
+
+lock_build
+install_build_tools
+if is_debian; then
+  install_debian libgtest-dev libgmock-dev libclang-rt-22-dev llvm-22
+fi
+configure -DCULPRIT_TESTS=ON -DCULPRIT_SANITIZE=ON
+make_targets fuzzers "${tests[@]}"
+unlock_build
+
+# LLVM's headers poison memory that its library, which is built without ASan, then uses. Tests of
+# crashes and of memory limits need the signal and the failed allocation to reach the program.
+export ASAN_OPTIONS=allow_user_poisoning=0:allocator_may_return_null=1
+export UBSAN_OPTIONS=print_stacktrace=1
+for test in "${tests[@]}"; do
+  say "$test"
+  ASAN_OPTIONS=$ASAN_OPTIONS:handle_segv=0 "$build/tests/$test" --gtest_brief=1
+done
+
+mkdir -p "$build/found"
+for fuzzer in "$build"/tests/fuzz-*; do
+  name=${fuzzer##*/fuzz-}
+  say "fuzzing $name"
+  grown=$build/inputs/$name
+  rm -rf "$grown"
+  mkdir -p "$grown"
+  if ! "$fuzzer" -seed=1 -runs=3000 -max_len=4096 -timeout=25 "-artifact_prefix=$build/found/$name-" \
+    "$@" "$grown" "$root/tests/fuzz/seeds/$name" 2>"$grown.log"; then
+    tail -n 100 "$grown.log" >&2
+    exit 1
+  fi
+  tail -n 1 "$grown.log" >&2
+done

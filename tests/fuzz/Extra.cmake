@@ -1,0 +1,19 @@
+# FOLDER/NAME.cpp becomes the libFuzzer program fuzz-NAME, which links the library of that folder and
+# may include its private headers. It starts from the files in seeds/NAME; both names are in lower case.
+add_custom_target(fuzzers)
+file(GLOB fuzz_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_LIST_DIR}" "${CMAKE_CURRENT_LIST_DIR}/*/*.cpp")
+foreach(source IN LISTS fuzz_sources)
+  get_filename_component(folder "${source}" DIRECTORY)
+  get_filename_component(parser "${source}" NAME_WE)
+  string(TOLOWER "fuzz-${parser}" fuzzer)
+  if(CULPRIT_SANITIZE)
+    add_executable(${fuzzer} "fuzz/${source}")
+    target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzzers ${fuzzer})
+  else()
+    # Not built, but the linter learns its flags.
+    add_library(${fuzzer} OBJECT EXCLUDE_FROM_ALL "fuzz/${source}")
+  endif()
+  target_include_directories(${fuzzer} PRIVATE fuzz "${PROJECT_SOURCE_DIR}/src/${folder}")
+  target_link_libraries(${fuzzer} PRIVATE culprit_${folder})
+endforeach()
