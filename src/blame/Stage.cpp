@@ -87,10 +87,6 @@ void compareWithUnoptimisedPtxas(Inquiry &Q) {
            summarize(Said) + ".");
 }
 
-void compareOpenclRoutes(Inquiry &Q) {
-  Q.note("The code generator and the OpenCL runtime cannot be told apart here.");
-}
-
 void blameBackEnd(Inquiry &Q) {
   const std::string &Oracle = Q.Seen.Used.Oracle;
   if (Oracle == "opencl")

@@ -7,6 +7,7 @@ namespace culprit::blame {
 
 /// Sets the stage, if the evidence gives one.
 void findStage(Inquiry &Q);
+void compareOpenclRoutes(Inquiry &Q);
 
 /// For a failure in the IR passes: the pass, the IR round it and, if asked, the shortest pipeline.
 void findIrPass(Inquiry &Q, bool Shorten);

@@ -5,7 +5,7 @@
 // frame of one byte whenever its `Phase` changes.
 #pragma once
 
-#include "culprit/support/Process.h"
+#include "culprit/launch/RunnerClient.h"
 
 namespace culprit::runner {
 
@@ -13,6 +13,9 @@ namespace culprit::runner {
 void supervise(const Channel &Client);
 /// Serves a supervisor on standard input and output.
 void work(const std::filesystem::path &Scratch);
+
+/// What the user asked for, and what the chosen driver needs of the dynamic loader.
+Environment workerEnvironment(const launch::DeviceChoice &Choice);
 
 /// The values that `DeviceChoice::Api` takes.
 std::vector<std::string> apiNames();

@@ -58,7 +58,7 @@ public:
     Scratch = std::make_unique<TempDir>();
     // The environment must be there from the start, since the dynamic loader reads it only then.
     Worker = std::make_unique<Server>(
-        Command{{executablePath(), "--worker", Scratch->path()}, Choice.Env});
+        Command{{executablePath(), "--worker", Scratch->path()}, workerEnvironment(Choice)});
     JobsDone = 0;
     std::optional<std::string> Frame;
     if (Worker->send(encode(Choice), SetUpTimeout))

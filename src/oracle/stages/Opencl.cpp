@@ -4,8 +4,12 @@
 #include "culprit/support/Files.h"
 
 #include <fmt/format.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+
+#include <set>
 
 using namespace culprit::toolchain;
 using llvm::StringRef;
@@ -86,6 +90,20 @@ void translate(Route &R, const StageSpec &S) {
   R.accept(S, "llvm-spirv " + Translator.Version, std::move(Result));
 }
 
+/// Only those without which llc would stop: an extension also changes how it treats other code.
+std::vector<std::string> neededExtensions(const llvm::Module &M) {
+  std::set<std::string> Needed;
+  for (const llvm::Function &F : M) {
+    if (F.getIntrinsicID() == llvm::Intrinsic::bitreverse)
+      Needed.insert("+SPV_KHR_bit_instructions");
+    for (const llvm::Instruction &I : instructions(F))
+      if (const auto *Update = llvm::dyn_cast<llvm::AtomicRMWInst>(&I);
+          Update && Update->isFloatingPointOperation())
+        Needed.insert({"+SPV_EXT_shader_atomic_float_add", "+SPV_EXT_shader_atomic_float_min_max"});
+  }
+  return {Needed.begin(), Needed.end()};
+}
+
 void compileWithLlc(Route &R, const StageSpec &S) {
   if (R.Llvm.Major < SpirvLlvm && !R.Llvm.Custom)
     throw Error(
@@ -93,6 +111,8 @@ void compileWithLlc(Route &R, const StageSpec &S) {
         Diagnostic{"no-back-end", fmt::format("LLVM {} has no SPIR-V back end", R.Llvm.Version)}
             .add("try", "--spirv-translator, or --set route=bitcode"));
   std::vector<std::string> Flags{"-filetype=obj"};
+  if (auto Extensions = neededExtensions(R.module()); !Extensions.empty())
+    Flags.push_back("-spirv-ext=" + join(Extensions, ","));
   if (!StringRef(R.Case.triple()).starts_with("spirv"))
     Flags.emplace_back("-mtriple=spirv64-unknown-unknown");
   R.accept(S, toolName(R, LlvmTool::Llc), callLlc(R, llcArguments(R, S, Flags)));
