@@ -86,9 +86,11 @@ bool Line::read(Lexer &Source) {
 
 size_t Line::closing(size_t Open) const {
   int Depth = 0;
-  for (size_t I = Open; I < size(); ++I)
-    if ((Depth += Tokens[I].nesting()) == 0)
+  for (size_t I = Open; I < size(); ++I) {
+    Depth += Tokens[I].nesting();
+    if (Depth == 0)
       return I;
+  }
   return size();
 }
 
@@ -109,7 +111,7 @@ size_t Line::endOfType(size_t First) const {
 
 std::string_view Line::span(size_t First, size_t Last) const {
   std::string_view End = Tokens[std::min(Last, size() - 1)].Text;
-  return {Tokens[First].Text.data(), End.data() + End.size()};
+  return {Tokens[First].Text.begin(), End.end()};
 }
 
 void Editor::replace(std::string_view Piece, std::string_view With) {

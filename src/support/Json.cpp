@@ -81,7 +81,7 @@ private:
   void token(char C) {
     size_t Start = At;
     if (C == '"') {
-      while (++At < Text.size() && Text[At] != '"')
+      for (++At; At < Text.size() && Text[At] != '"'; ++At)
         At += Text[At] == '\\';
     } else if (C == '{' || C == '[') {
       if (Keys.emplace_back(); Keys.size() > MaxDepth)

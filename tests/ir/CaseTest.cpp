@@ -77,7 +77,7 @@ TEST(Case, TheLaunchLiesBesideTheKernelUnlessToldOtherwise) {
 }
 
 TEST(Bind, ArgumentsBecomeTheBytesOfTheirParameters) {
-  for (auto [Parameter, Argument, Hex] : std::vector<std::array<std::string, 3>>{
+  for (const auto &[Parameter, Argument, Hex] : std::vector<std::array<std::string, 3>>{
            {"i16", "-2", "FEFF"},
            {"i8", "255", "FF"},
            {"i1", "true", "01"},
@@ -99,7 +99,7 @@ TEST(Bind, ArgumentsBecomeTheBytesOfTheirParameters) {
 }
 
 TEST(Bind, AMisfitNamesTheArgumentAndTheParameter) {
-  for (auto [Parameter, Argument, Message] : std::vector<std::array<std::string, 3>>{
+  for (const auto &[Parameter, Argument, Message] : std::vector<std::array<std::string, 3>>{
            {"i8 %n", "256", "args[0]: 256 does not fit i8 (parameter n of @k)"},
            {"i32", "1.5", "args[0]: i32 takes"},
            {"i32", R"("b")", "args[0]: i32 takes"},

@@ -126,7 +126,7 @@ TEST(Pasted, FragmentsAreCompletedAndEachRepairIsSaid) {
 }
 
 TEST(Pasted, NewerFloatsKeepTheirBits) {
-  for (auto [Newer, Older] : std::vector<std::pair<std::string, std::string>>{
+  for (const auto &[Newer, Older] : std::vector<std::pair<std::string, std::string>>{
            {"float -inf", "float 0xFFF0000000000000"},
            {"half +inf", "half 0xH7C00"},
            {"bfloat -qnan", "bfloat 0xRFFC0"},
@@ -177,7 +177,7 @@ TEST(Pasted, TheTargetIsToldFromItsMarksOrAskedFor) {
 }
 
 TEST(Pasted, WhatCannotBeGuessedIsRefusedAtItsPlaceInTheFile) {
-  for (auto [Text, Message] : std::vector<std::pair<std::string, std::string>>{
+  for (const auto &[Text, Message] : std::vector<std::pair<std::string, std::string>>{
            {"Hello\n" + fenced(kernelWith("  stor i8 0, ptr %out")), "<ir>:7:3: expected instr"},
            {kernelWith("  ..."), "<ir>:5:3: "},
            {kernelWith("load i8, ptr @table"), "<ir>:5:14: use of undefined value '@table'; its"},

@@ -43,7 +43,7 @@ Array readNpy(const std::string &Type, const std::string &Order, const std::stri
 
 // The random rows were worked out from the mapping in docs/launch-files.md, and must never change.
 TEST(Launch, BuffersHoldWhatTheirKeysSay) {
-  for (auto [Keys, Values] : std::vector<std::pair<std::string, std::string>>{
+  for (const auto &[Keys, Values] : std::vector<std::pair<std::string, std::string>>{
            {R"("type": "i8", "values": [-128, 255, "0x7f", true, 2.0])", "-128 -1 127 1 2"},
            {R"("type": "f16", "values": [0.1, "-inf", "nan", "0x3c00"])", "0.1 -inf nan 1"},
            {R"("type": "f32", "values": [NaN, Infinity, -Infinity,])", "nan inf -inf"},
@@ -68,7 +68,7 @@ TEST(Launch, CommentsCommasAndEncodingsChangeNothing) {
 }
 
 TEST(Launch, AnErrorGivesTheFileThePlaceAndTheCause) {
-  for (auto [Text, Message] : std::vector<std::pair<std::string, std::string>>{
+  for (const auto &[Text, Message] : std::vector<std::pair<std::string, std::string>>{
            {"{\n \"grid\" [1]}", ":2:9: "},
            {R"({"grid": 1, "grid": 2})", R"(:1:13: the key "grid" is given twice)"},
            {R"({"blok": [1]})", ": unknown key 'blok'; did you mean 'block'?"},
@@ -127,7 +127,7 @@ TEST(Npy, OrderAndEndiannessAreUndone) {
 }
 
 TEST(Npy, WhatABufferCannotHoldIsRefused) {
-  for (auto [Type, Shape, Message] : std::vector<std::array<std::string, 3>>{
+  for (const auto &[Type, Shape, Message] : std::vector<std::array<std::string, 3>>{
            {"'<i4'", "(2,)", "its header promises 8 bytes, but it holds 4"},
            {"'|O'", "(1,)", "its type '|O'"},
            {"[('a', '<i4')]", "(1,)", "it holds records"},
@@ -145,7 +145,7 @@ TEST(Schema, HasTheKeysAndTypesOfTheReader) {
     Message = Message.substr(Message.find(Lead) + Lead.size());
     return split(replaceAll(Message.substr(0, Message.find(", found")), " ", ""), ',');
   };
-  for (auto [Place, Text] : std::vector<std::pair<std::string, std::string>>{
+  for (const auto &[Place, Text] : std::vector<std::pair<std::string, std::string>>{
            {"", "{?}"},
            {"/$defs/dispatch", R"({"before": [{?}]})"},
            {"/$defs/memory", withBuffer("?")},

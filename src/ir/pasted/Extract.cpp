@@ -181,11 +181,11 @@ private:
     Entity E = classify(L);
     if (E.Is == Entity::None)
       return false;
-    if (auto Earlier = Seen.find(E.Key); E.Is == Entity::Header && HasBody)
-      startModule(At);
-    else if (Earlier != Seen.end() && Earlier->second < Boundary)
+    auto Earlier = Seen.find(E.Key);
+    bool Repeats = Earlier != Seen.end();
+    if (Repeats && Earlier->second < Boundary && Starts.back() < Boundary)
       startModule(Boundary);
-    else if (Earlier != Seen.end() && L[0] == "define")
+    else if ((E.Is == Entity::Header && HasBody) || (Repeats && L[0] == "define"))
       startModule(At);
     if (!E.Key.empty())
       Seen[E.Key] = At;

@@ -29,7 +29,7 @@ const FloatType *floatType(const Token &T) {
 }
 
 /// A `float` is written with the bits of a `double`, and an `fp128` with its low half first.
-std::string spell(const FloatType &Type, APFloat Value) {
+std::string spell(const FloatType &Type, const APFloat &Value) {
   APInt Bits = Value.bitcastToAPInt();
   if (Type.Name == "float" && Value.isNaN()) // Converting would make a signalling NaN quiet.
     Bits = APInt(64, uint64_t(Value.isNegative()) << 63 | uint64_t(0x7ff) << 52 |
