@@ -17,7 +17,7 @@ bool hasPlainEdges(const llvm::Function &F);
 /// Turns a conditional branch with one target into an unconditional one.
 void foldTwinEdges(llvm::BasicBlock &Block);
 
-/// The edits that give the function's cycles one entry and one exit block.
-void findCycles(llvm::Function &F, EditList &Edits);
+/// Gives each of the function's cycles one entry and one exit block.
+void unifyAllCycles(llvm::Function &F);
 
 } // namespace culprit::rewrite

@@ -9,6 +9,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 using namespace llvm;
 
 namespace culprit::rewrite {
@@ -36,13 +38,15 @@ const Row &findRow(std::string_view Name) {
                    fmt::format("unknown rewrite '{}'{}", Name, suggestion(Name, Known)));
 }
 
+void listEdits(Module &M, std::string_view Name, EditList &List) {
+  findRow(Name).Find(M, List);
+  List.keepPart(partOf(Name));
+}
+
 std::vector<Edit> findEdits(Module &M, std::string_view Name) {
   EditList List;
-  findRow(Name).Find(M, List);
-  std::vector<Edit> Edits = List.take();
-  if (std::string_view Part = partOf(Name); !Part.empty())
-    std::erase_if(Edits, [&](const Edit &E) { return E.Part != Part; });
-  return Edits;
+  listEdits(M, Name, List);
+  return List.take();
 }
 
 Site describe(const Edit &E) {
@@ -62,6 +66,25 @@ void run(const Edit &E) {
 }
 
 } // namespace
+
+void EditList::keepPart(std::string_view Part) {
+  std::erase_if(Edits,
+                [&](const Edit &E) { return Part.empty() ? E.IsConditional : E.Part != Part; });
+}
+
+unsigned applyUntilNoSite(const std::function<void(EditList &)> &Find) {
+  unsigned First = 0;
+  for (unsigned Round = 0; Round < MaxRounds; ++Round) {
+    EditList List;
+    Find(List);
+    std::vector<Edit> Edits = List.take();
+    if (Edits.empty())
+      break;
+    First = Round ? First : Edits.size();
+    for_each(Edits, run);
+  }
+  return First;
+}
 
 void replace(Instruction &Old, Value *New) {
   if (isa<Instruction>(New) && !New->hasName())
@@ -91,29 +114,24 @@ const Info &findRewrite(std::string_view Name) { return findRow(Name).About; }
 
 std::vector<Site> findSites(Module &M, std::string_view Name) {
   std::vector<Site> Sites;
-  for (const Edit &E : findEdits(M, Name))
+  for (const Edit &E : findEdits(M, Name)) {
     Sites.push_back(describe(E));
+    if (!E.Part.empty())
+      Sites.back().Text += fmt::format(" ({})", E.Part);
+  }
   return Sites;
 }
 
 unsigned apply(Module &M, const Request &R) {
+  if (!R.Sites)
+    return applyUntilNoSite([&](EditList &List) { listEdits(M, R.Name, List); });
   std::vector<Edit> Edits = findEdits(M, R.Name);
   unsigned Changed = 0;
-  if (R.Sites) {
-    for (unsigned Index = 0; Index < Edits.size(); ++Index)
-      if (is_contained(*R.Sites, Index)) {
-        run(Edits[Index]);
-        ++Changed;
-      }
-    return Changed;
-  }
-  Changed = Edits.size();
-  for (unsigned Round = 1; !Edits.empty(); ++Round) {
-    for_each(Edits, run);
-    if (findRow(R.Name).Rounds == Repeat::Once || Round == MaxRounds)
-      break;
-    Edits = findEdits(M, R.Name);
-  }
+  for (unsigned Index : std::set<unsigned>(R.Sites->begin(), R.Sites->end()))
+    if (Index < Edits.size()) {
+      run(Edits[Index]);
+      ++Changed;
+    }
   return Changed;
 }
 

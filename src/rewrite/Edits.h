@@ -19,6 +19,8 @@ struct Edit {
   /// What is there, where the anchor's own text does not say it.
   std::string Label;
   std::string_view Part;
+  /// It is sound only for some launches, so it is made only when its part is asked for by name.
+  bool IsConditional = false;
 };
 
 /// Each edit must be sound whichever of those before it were applied.
@@ -28,11 +30,16 @@ public:
     return Edits.emplace_back(llvm::WeakVH(&Anchor),
                               [Change](llvm::Value &V) { Change(llvm::cast<T>(V)); });
   }
+  /// The edits of one part or, for no part, all that are not conditional.
+  void keepPart(std::string_view Part);
   std::vector<Edit> take() { return std::move(Edits); }
 
 private:
   std::vector<Edit> Edits;
 };
+
+/// Applies all that `Find` lists, and then what that uncovers. Returns the sites of the first round.
+unsigned applyUntilNoSite(const std::function<void(EditList &)> &Find);
 
 /// The module's instructions of one class, in order.
 template <class T = llvm::Instruction> std::vector<std::reference_wrapper<T>> all(llvm::Module &M) {

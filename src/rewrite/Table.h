@@ -8,16 +8,17 @@ namespace culprit::rewrite {
 
 using Finder = void(llvm::Module &, EditList &);
 
-/// One per file of rewrites/.
-Finder findUndefPhis, findLoopExits, findGenericAccesses, findSwitches;
-
-/// Whether a request for all sites goes on to those that its own edits uncover.
-enum class Repeat { Once, UntilNoSite };
+/// One per file of rewrites/. None may list a site in the result of its own edits for ever.
+Finder findUnmarkedConvergence, findHints, findUninitializedSlots, findCalls, findByvalParameters,
+    findConstantExpressions, findGenericAccesses, findMergedPointers, findMemoryIntrinsics,
+    findAggregateAccesses, findAggregatePhis, findVectorOperations, findArithmeticIntrinsics,
+    findOddIntegers, findBoolCasts, findNestedGeps, findUnreachables, findSwitches, findLoopExits,
+    findUnstructuredFunctions, findDuplicateEdges, findUndefPhis, findVisibleValues, findFreezes,
+    findMisorderedBlocks;
 
 struct Row {
   Info About;
   Finder *Find;
-  Repeat Rounds = Repeat::Once;
 };
 
 std::span<const Row> table();

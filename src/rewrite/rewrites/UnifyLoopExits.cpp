@@ -104,8 +104,6 @@ std::string listBlocks(ArrayRef<BasicBlock *> Blocks) {
   return join(Names, ", ");
 }
 
-} // namespace
-
 void findCycles(Function &F, EditList &Edits) {
   CycleInfo Cycles;
   Cycles.compute(F);
@@ -121,6 +119,12 @@ void findCycles(Function &F, EditList &Edits) {
                                     : fmt::format("irreducible cycle entered at {}",
                                                   listBlocks(C->getEntries()));
     }
+}
+
+} // namespace
+
+void unifyAllCycles(Function &F) {
+  applyUntilNoSite([&](EditList &Edits) { findCycles(F, Edits); });
 }
 
 bool hasPlainEdges(const Function &F) {
