@@ -1,4 +1,314 @@
+// The first value that the device gets wrong.
+//
+// The kernel logs its values (Probes.h), the oracle compares the logs as it does any buffer, and a
+// trace of the reference says which wrong entry was computed first. A log is one more use of a
+// value, which may be enough to stop the faulty fold. So values whose log hides the bug are halved
+// until the rest can be seen, and the report says which could not.
+//
+// Only the kernel's own instructions are logged: a call stands for all that its callee does.
+#include "Probes.h"
 #include "Steps.h"
+
+#include "culprit/interp/Trace.h"
+#include "culprit/ir/Bind.h"
+#include "culprit/ir/Module.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+#include <fmt/format.h>
+
+using namespace llvm;
+
 namespace culprit::blame {
-void findFirstWrongValue(Inquiry &) {}
+namespace {
+
+constexpr unsigned MaxProbeRuns = 24;
+constexpr uint64_t MaxTracedSteps = 20'000'000;
+
+std::string textOf(const Value &V) {
+  std::string Text;
+  raw_string_ostream Out(Text);
+  V.printAsOperand(Out, /*PrintType=*/false);
+  return Text;
+}
+
+/// The kernel of the main dispatch, with its instructions numbered.
+struct Kernel {
+  explicit Kernel(const ir::Case &C)
+      : M(ir::parse(C.Ir)), Main(C.Launch.Main), Bound(ir::bind(*M, C.Launch)) {
+    for (const Instruction &I : instructions(ir::findKernel(*M, Main.Kernel))) {
+      Numbers[&I] = Code.size();
+      Code.push_back(&I);
+    }
+  }
+  std::optional<std::string> argumentValue(const Argument &Parameter) const;
+
+  ir::OwnedModule M;
+  launch::Dispatch Main;
+  launch::BoundLaunch Bound;
+  std::vector<const Instruction *> Code;
+  DenseMap<const Instruction *, unsigned> Numbers;
+};
+
+std::optional<std::string> Kernel::argumentValue(const Argument &Parameter) const {
+  const launch::BoundArg &Given = Bound.Dispatches.back().Args[Parameter.getArgNo()];
+  Type *T = Parameter.getType();
+  if (Given.How != launch::BoundArg::Kind::Value || !Given.Pointers.empty() ||
+      (!T->isIntegerTy() && !T->isFloatingPointTy()))
+    return std::nullopt;
+  APInt Bits(T->getPrimitiveSizeInBits(), 0);
+  LoadIntFromMemory(Bits, reinterpret_cast<const uint8_t *>(Given.Data.data()),
+                    M->getDataLayout().getTypeStoreSize(T));
+  return textOf(*ConstantExpr::getBitCast(ConstantInt::get(T->getContext(), Bits), T));
+}
+
+/// Sees each instruction of the kernel as a `Moment`, and counts the steps up to it.
+class Timeline : public interp::Observer {
+public:
+  explicit Timeline(const Kernel &K) : K(K) {}
+  void executed(const interp::ThreadId &Id, const Instruction &I,
+                const interp::TracedValue *Result) final {
+    if (auto Number = K.Numbers.find(&I); Number != K.Numbers.end()) {
+      uint64_t Thread = threadNumber(K.Main, Id);
+      reached({Number->second, Thread, Times[{Number->second, Thread}]++}, Id, Result);
+      ++Step;
+    }
+  }
+
+protected:
+  virtual void reached(const Moment &Now, const interp::ThreadId &Id,
+                       const interp::TracedValue *Result) = 0;
+  const Kernel &K;
+  uint64_t Step = 0;
+
+private:
+  DenseMap<std::pair<unsigned, uint64_t>, uint64_t> Times;
+};
+
+/// Which values are computed, how often and from when on, and what wrote the wrong element.
+class Census final : public Timeline {
+public:
+  Census(const Kernel &K, const interp::Difference &Wrong) : Timeline(K), Wrong(Wrong) {}
+  void accessed(const interp::ThreadId &, const Instruction &I, const interp::Location &Where,
+                uint64_t Size, bool IsWrite) override {
+    uint64_t Byte = Wrong.Index * sizeOf(Wrong.Type);
+    if (IsWrite && Where.Buffer == Wrong.Buffer && Byte - Where.Offset < Size)
+      Writing = &I;
+  }
+
+  std::vector<Probe> Probes; ///< In the order of their first steps.
+  std::map<unsigned, uint64_t> FirstSteps;
+  std::optional<Moment> LastWrite;
+
+private:
+  void reached(const Moment &Now, const interp::ThreadId &, const interp::TracedValue *) override {
+    if (std::exchange(Writing, nullptr))
+      LastWrite = Now;
+    if (!canProbe(*K.Code[Now.Instruction]))
+      return;
+    auto [Place, IsNew] = Places.try_emplace(Now.Instruction, Probes.size());
+    if (IsNew) {
+      Probes.push_back({Now.Instruction});
+      FirstSteps[Now.Instruction] = Step;
+    }
+    Probes[Place->second].Times = std::max(Probes[Place->second].Times, Now.Time + 1);
+  }
+
+  const interp::Difference &Wrong;
+  const Instruction *Writing = nullptr;
+  DenseMap<unsigned, size_t> Places;
+};
+
+struct Sighting {
+  Moment When;
+  uint64_t Step = 0;
+  interp::ThreadId Thread;
+  std::vector<std::string> Operands;
+};
+
+/// Finds the earliest of some moments, and the operands that the thread held then.
+class Earliest final : public Timeline {
+public:
+  Earliest(const Kernel &K, std::set<Moment> Wanted) : Timeline(K), Wanted(std::move(Wanted)) {
+    for (const Moment &M : this->Wanted)
+      for (const Value *Operand : K.Code[M.Instruction]->operand_values())
+        Held[{Operand, M.Thread}];
+  }
+  std::optional<Sighting> Found;
+
+private:
+  void reached(const Moment &Now, const interp::ThreadId &Id,
+               const interp::TracedValue *Result) override {
+    const Instruction &I = *K.Code[Now.Instruction];
+    if (!Found && Wanted.contains(Now))
+      Found = {Now, Step, Id, isa<PHINode>(I) ? std::vector<std::string>() : operands(I, Now)};
+    if (auto Slot = Held.find({&I, Now.Thread}); !Found && Result && Slot != Held.end())
+      Slot->second = describe(*Result);
+  }
+  static std::string describe(const interp::TracedValue &V) {
+    std::optional<interp::Location> Place = V.target();
+    if (Place && !Place->Buffer.empty())
+      return fmt::format("{} + {}", Place->Buffer, plural(Place->Offset, "byte"));
+    const Constant *Number = V.toConstant();
+    return Number ? textOf(*Number) : "";
+  }
+  std::vector<std::string> operands(const Instruction &I, const Moment &Now) {
+    std::vector<std::string> Texts;
+    for (const Value *Operand : I.operand_values()) {
+      auto *Parameter = dyn_cast<Argument>(Operand);
+      std::string Shown =
+          Parameter ? K.argumentValue(*Parameter).value_or("") : Held[{Operand, Now.Thread}];
+      if (std::string Text = textOf(*Operand) + " = " + Shown;
+          !Shown.empty() && !is_contained(Texts, Text))
+        Texts.push_back(std::move(Text));
+    }
+    return Texts;
+  }
+
+  std::set<Moment> Wanted;
+  std::map<std::pair<const Value *, uint64_t>, std::string> Held;
+};
+
+class Finder {
+public:
+  explicit Finder(Inquiry &Q) : Q(Q), K(Q.Case), Counted(K, Q.Seen.Differences.front()) {}
+  void find();
+
+private:
+  void trace(interp::Observer &Watcher) {
+    interp::trace(*K.M, K.Bound, Watcher, {Q.Route.Limits, Q.Route.Seed, Q.Route.Cpu});
+  }
+  bool matters(const Probe &P) { return !Best || Counted.FirstSteps[P.Instruction] < Best->Step; }
+  void watch(ArrayRef<Probe> Probes);
+  Answer tryProbes(ArrayRef<Probe> Probes);
+  void record(const std::map<Moment, std::pair<std::string, std::string>> &Wrong);
+  void mention(const std::vector<Probe> &Probes, std::string_view What);
+
+  Inquiry &Q;
+  Kernel K;
+  Census Counted;
+  unsigned Runs = 0;
+  std::optional<Sighting> Best;
+  std::vector<Probe> Hiding, Unseen;
+  std::string WhyUnseen = "the runs for it were spent";
+};
+
+std::pair<std::string, std::string> expectedAndGot(const interp::Difference &D,
+                                                   const std::string &Suffix) {
+  std::string Got = D.GotInstead.empty() ? formatElement(D.Type, D.Got) : D.GotInstead;
+  return {formatElement(D.Type, D.Expected.Bits), Got + Suffix};
+}
+
+/// Keeps the earliest of these, each with what was expected and what came, if it beats the best.
+void Finder::record(const std::map<Moment, std::pair<std::string, std::string>> &Wrong) {
+  auto Moments = make_first_range(Wrong);
+  Earliest Watcher(K, {Moments.begin(), Moments.end()});
+  trace(Watcher);
+  if (!Watcher.Found || (Best && Best->Step <= Watcher.Found->Step))
+    return;
+  Best = Watcher.Found;
+  const Instruction &I = *K.Code[Best->When.Instruction];
+  const auto &[Expected, Got] = Wrong.at(Best->When);
+  std::string Round =
+      Best->When.Time ? fmt::format(", pass {} through it", Best->When.Time + 1) : "";
+  Q.Found.FirstWrong = {{ir::location(I) + Round, ir::describe(I), ir::sourceLine(I)},
+                        Best->Thread,
+                        Best->Operands,
+                        Expected,
+                        Got};
+}
+
+/// Bad if the bug shows with these probes, and good if they hide it.
+Answer Finder::tryProbes(ArrayRef<Probe> Probes) {
+  std::optional<ProbedCase> Probed;
+  try {
+    Probed.emplace(Q.Case, Probes, Q.LlvmMajor);
+  } catch (const Error &Refusal) {
+    WhyUnseen = Refusal.what();
+    return Answer::CannotTell;
+  }
+  ++Runs;
+  Observation Said = Q.observe(Probed->get(), Q.Route);
+  if (Said.Result == Verdict::Match)
+    return Answer::Good;
+  // A list that was cut short may lack the earliest.
+  if (Said.Result != Verdict::Mismatch || Said.Differences.empty() ||
+      Said.Differences.size() < Said.DifferenceCount) {
+    WhyUnseen = "with probes, the case gives " + summarize(Said);
+    return Answer::CannotTell;
+  }
+  std::map<Moment, std::pair<std::string, std::string>> Wrong;
+  bool OutputIsWrong = false;
+  for (const interp::Difference &D : Said.Differences) {
+    std::optional<ProbedCase::Entry> Logged = Probed->locate(D);
+    OutputIsWrong |= !Logged;
+    if (!Logged)
+      continue;
+    auto Values = expectedAndGot(D, Logged->Lane ? fmt::format(" in lane {}", *Logged->Lane) : "");
+    if (Logged->NeverComputed)
+      Values.second = "never computed";
+    Wrong.emplace(Logged->When, std::move(Values));
+  }
+  if (!OutputIsWrong)
+    return Answer::Good;
+  if (!Wrong.empty())
+    record(Wrong);
+  return Answer::Bad;
+}
+
+void Finder::watch(ArrayRef<Probe> Probes) {
+  Probes = Probes.take_while([&](const Probe &P) { return matters(P); });
+  if (Probes.empty())
+    return;
+  Answer Said = Runs < MaxProbeRuns ? tryProbes(Probes) : Answer::CannotTell;
+  if (Said == Answer::Bad)
+    return;
+  if (Probes.size() == 1 || Runs >= MaxProbeRuns) {
+    append_range(Said == Answer::Good && Probes.size() == 1 ? Hiding : Unseen, Probes);
+    return;
+  }
+  watch(Probes.take_front(Probes.size() / 2));
+  watch(Probes.drop_front(Probes.size() / 2));
+}
+
+void Finder::mention(const std::vector<Probe> &Probes, std::string_view What) {
+  constexpr size_t MaxNamed = 6;
+  std::vector<std::string> Names;
+  size_t Count = 0;
+  for (const Probe &P : Probes)
+    if (matters(P) && Count++ < MaxNamed)
+      Names.push_back(textOf(*K.Code[P.Instruction]));
+  if (Count)
+    Q.note(fmt::format("{}{} {}{}", join(Names, ", "),
+                       Count > MaxNamed ? fmt::format(" and {} more", Count - MaxNamed) : "", What,
+                       Best ? " The first wrong value may be among them." : ""));
+}
+
+void Finder::find() {
+  trace(Counted);
+  watch(Counted.Probes);
+  // Where all values that could be seen are right, the output is the first that is known wrong.
+  const interp::Difference &D = Q.Seen.Differences.front();
+  if (!Best && Counted.LastWrite && Unseen.empty())
+    record({{*Counted.LastWrite, expectedAndGot(D, fmt::format(" in {}[{}]", D.Buffer, D.Index))}});
+  mention(Hiding, "cannot be observed: that hides the bug.");
+  mention(Unseen, fmt::format("could not be observed: {}.", WhyUnseen));
+}
+
+} // namespace
+
+void findFirstWrongValue(Inquiry &Q) {
+  // Another program's output cannot be made again with probes.
+  if (Q.Seen.Result != Verdict::Mismatch || Q.Seen.Differences.empty() || Q.Route.Against ||
+      !Q.Seen.ValidityChecked)
+    return;
+  if (Q.Oracle.reference(Q.Case, Q.Route)->Steps > MaxTracedSteps)
+    Q.note("The launch is too long to look for the first wrong value. Reduce the case first.");
+  else
+    Finder(Q).find();
+}
+
 } // namespace culprit::blame

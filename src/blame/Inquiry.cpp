@@ -5,11 +5,6 @@
 #include <algorithm>
 
 namespace culprit::blame {
-namespace {
-
-constexpr std::string_view Interpreter = "interp";
-
-} // namespace
 
 Inquiry::Inquiry(oracle::Oracle &O, const ir::Case &C, const Variant &V, const Observation &Seen,
                  const Options &Opts, Progress &P)

@@ -11,6 +11,9 @@ using oracle::Observation;
 using oracle::Stage;
 using oracle::Variant;
 
+/// The oracle that runs no compiled code.
+constexpr std::string_view Interpreter = "interp";
+
 /// Only a match is good: a version that cannot run the case proves nothing.
 Answer answerOf(const Observation &Seen);
 

@@ -1,6 +1,8 @@
 #include "Search.h"
 
 #include <algorithm>
+#include <deque>
+#include <map>
 #include <numeric>
 #include <optional>
 #include <set>
@@ -25,6 +27,45 @@ Boundary findBoundary(size_t Good, size_t Bad, const std::function<Answer(size_t
       (Said == Answer::Good ? Good : Bad) = *Point;
   }
   return {Good, Bad};
+}
+
+void findChanges(size_t Count, unsigned MaxSamples, const std::function<Answer(size_t)> &Ask) {
+  std::map<size_t, Answer> Known;
+  auto At = [&](size_t Point) {
+    return Known.contains(Point) ? Known[Point] : Known[Point] = Ask(Point);
+  };
+  size_t First = 0, Last = Count - 1;
+  while (First < Count && At(First) == Answer::CannotTell)
+    ++First;
+  if (First == Count)
+    return;
+  while (At(Last) == Answer::CannotTell)
+    --Last;
+  auto Narrow = [&](size_t From, size_t To) {
+    findBoundary(From, To, [&](size_t Point) {
+      if (At(Point) == Answer::CannotTell)
+        return Answer::CannotTell;
+      return At(Point) == At(From) ? Answer::Good : Answer::Bad;
+    });
+  };
+  if (At(First) != At(Last)) {
+    Narrow(First, Last);
+    return;
+  }
+  std::deque<std::pair<size_t, size_t>> Gaps{{First, Last}};
+  for (; !Gaps.empty() && MaxSamples; Gaps.pop_front()) {
+    auto [From, To] = Gaps.front();
+    size_t Middle = std::midpoint(From, To);
+    if (Middle == From)
+      continue;
+    --MaxSamples;
+    if (At(Middle) != Answer::CannotTell && At(Middle) != At(First)) {
+      Narrow(First, Middle);
+      Narrow(Middle, Last);
+      return;
+    }
+    Gaps.insert(Gaps.end(), {{From, Middle}, {Middle, To}});
+  }
 }
 
 Subset everything(size_t Count) {

@@ -17,6 +17,11 @@ struct Boundary {
 /// tell. All points inside the result are such points. None is asked twice.
 Boundary findBoundary(size_t Good, size_t Bad, const std::function<Answer(size_t)> &Ask);
 
+/// Asks enough of the points below `Count` to find where the answer changes: the outermost that can
+/// tell and then, while those agree, at most `MaxSamples` spread between them. Each change among
+/// these is narrowed by halving. None is asked twice.
+void findChanges(size_t Count, unsigned MaxSamples, const std::function<Answer(size_t)> &Ask);
+
 using Subset = std::vector<unsigned>;
 
 /// 0, 1, ..., `Count` - 1.

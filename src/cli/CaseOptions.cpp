@@ -63,13 +63,17 @@ static std::vector<fs::path> inputFiles(const Arguments &Args) {
                                    : fs::path(Case).replace_extension(".json")};
 }
 
-void checkReportFolder(const Arguments &Args, const fs::path &Directory) {
+void checkOutputFile(const Arguments &Args, const fs::path &File) {
   std::error_code Missing;
+  for (const fs::path &Input : inputFiles(Args))
+    if (fs::equivalent(File, Input, Missing))
+      throw inputError("usage", "the output would overwrite the input " + Input.string() +
+                                    "; give another place with -o");
+}
+
+void checkReportFolder(const Arguments &Args, const fs::path &Directory) {
   for (std::string_view Name : report::ReportFiles)
-    for (const fs::path &Input : inputFiles(Args))
-      if (fs::equivalent(Directory / Name, Input, Missing))
-        throw inputError("usage", "the report would overwrite the input " + Input.string() +
-                                      "; give another folder with -o");
+    checkOutputFile(Args, Directory / Name);
 }
 
 triage::Options readReductionOptions(const Arguments &Args) {

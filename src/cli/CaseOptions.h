@@ -15,7 +15,9 @@ ir::Case readCase(const Arguments &Args, Console &Out);
 Option jobsOption();
 unsigned readJobs(const Arguments &Args);
 
-/// Throws an input error if a report in that folder would replace the case or its launch.
+/// Throws an input error if that file, or a report in that folder, would replace the case or its
+/// launch.
+void checkOutputFile(const Arguments &Args, const std::filesystem::path &File);
 void checkReportFolder(const Arguments &Args, const std::filesystem::path &Directory);
 
 OptionGroup reductionOptions();

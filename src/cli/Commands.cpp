@@ -10,6 +10,8 @@ Command blameCommand();
 Command generateCommand();
 Command fuzzCommand();
 Command mergeCommand();
+Command bisectCommand();
+Command rewriteCommand();
 Command doctorCommand();
 Command completionCommand();
 Command manualCommand();
@@ -17,8 +19,8 @@ Command manualCommand();
 const std::vector<Command> &allCommands() {
   static const std::vector<Command> All = [] {
     std::vector<Command> Commands = {
-        triageCommand(), interpretCommand(),  diffCommand(),   reduceCommand(),
-        blameCommand(),  generateCommand(),   fuzzCommand(),   mergeCommand(),
+        triageCommand(), interpretCommand(),  diffCommand(),     reduceCommand(), blameCommand(),
+        bisectCommand(), rewriteCommand(),    generateCommand(), fuzzCommand(),   mergeCommand(),
         doctorCommand(), completionCommand(), manualCommand(),
     };
     for (Command &C : Commands)

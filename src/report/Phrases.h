@@ -24,6 +24,7 @@ void addDifferences(Facts &F, const std::vector<interp::Difference> &Shown, uint
 void addRoute(Facts &F, const VariantResult &V);
 Table variantTable(const std::vector<VariantResult> &Variants);
 
+Json toJson(const rewrite::Site &S);
 std::string_view toString(blame::Trial::Effect Effect);
 std::string_view stageInWords(oracle::Stage S);
 std::vector<const blame::Trial *> cures(const blame::Result &B);

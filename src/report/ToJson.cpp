@@ -29,10 +29,6 @@ Json toJson(const interp::ElementCounts &Counts) {
   return {{"exact", Counts.Exact}, {"bounded", Counts.Bounded}, {"free", Counts.Free}};
 }
 
-Json toJson(const rewrite::Site &S) {
-  return {{"location", S.Location}, {"text", S.Text}, {"source", S.Source}};
-}
-
 void setIfAny(Json &Object, const char *Key, Json Value) {
   if (!Value.empty() && Value != "" && Value != false)
     Object[Key] = std::move(Value);
@@ -62,7 +58,7 @@ Json toJson(const blame::Trial &T) {
                 {"when", T.AfterPasses ? "after-passes" : "before-passes"},
                 {"effect", replaceAll(std::string(toString(T.Result)), " ", "-")}};
   for (const rewrite::Site &S : T.Sites)
-    Entry["at"].push_back(toJson(S));
+    Entry["at"].push_back(report::toJson(S));
   setIfAny(Entry, "reason", T.Reason);
   return Entry;
 }
@@ -83,7 +79,7 @@ Json toJson(const blame::Result &B) {
   }
   setIfAny(Object, "pipeline", B.ShortestPipeline);
   if (const auto &First = B.FirstWrong) {
-    Json Entry = toJson(First->Where);
+    Json Entry = report::toJson(First->Where);
     Entry.update(toJson(First->Thread));
     Entry.update(
         {{"operands", First->Operands}, {"expected", First->Expected}, {"got", First->Got}});
@@ -109,6 +105,10 @@ Json toJson(const reduce::Result &R) {
 }
 
 } // namespace
+
+Json toJson(const rewrite::Site &S) {
+  return {{"location", S.Location}, {"text", S.Text}, {"source", S.Source}};
+}
 
 Json jsonHead(Verdict V, const Diagnostic &Why) {
   Json Object = {{"schema", Schema}, {"verdict", toString(V)}};

@@ -38,7 +38,8 @@ private:
   std::vector<Edit> Edits;
 };
 
-/// Applies all that `Find` lists, and then what that uncovers. Returns the sites of the first round.
+/// Applies all that `Find` lists, and then what that uncovers. Returns the sites of the first
+/// round.
 unsigned applyUntilNoSite(const std::function<void(EditList &)> &Find);
 
 /// The module's instructions of one class, in order.

@@ -1,6 +1,7 @@
 #include "Values.h"
 #include "Edits.h"
 
+#include "culprit/rewrite/Signature.h"
 #include "culprit/target/Target.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -36,6 +37,22 @@ bool isEntry(const Function &F) {
 bool isDefined(const Value &V) { return isDefined(V, MaxAnalysisRecursionDepth); }
 
 Value *frozen(IRBuilderBase &B, Value *V) { return isDefined(*V) ? V : B.CreateFreeze(V); }
+
+Function &moveToSignature(Function &Old, ArrayRef<Type *> Parameters) {
+  Function &New =
+      *Function::Create(FunctionType::get(Old.getReturnType(), Parameters, Old.isVarArg()),
+                        Old.getLinkage(), Old.getAddressSpace());
+  Old.getParent()->getFunctionList().insert(Old.getIterator(), &New);
+  New.copyAttributesFrom(&Old);
+  New.setComdat(Old.getComdat());
+  New.copyMetadata(&Old, 0);
+  New.takeName(&Old);
+  New.splice(New.begin(), &Old);
+  for (auto [From, To] : zip(Old.args(), New.args()))
+    To.setName(From.getName());
+  Old.replaceAllUsesWith(&New);
+  return New;
+}
 
 AllocaInst *makeSlot(Function &F, Type *T, const Twine &Name) {
   BasicBlock &Entry = F.getEntryBlock();

@@ -135,13 +135,12 @@ struct Expander : IRBuilder<> {
 
   /// -0 counts as less than +0. `minimum` and `maximum` keep a NaN, and the others drop it.
   Value *floatMinMax() {
-    using namespace Intrinsic;
-    ID Id = Call.getIntrinsicID();
-    bool IsMin = Id == minnum || Id == minimum || Id == minimumnum;
+    Intrinsic::ID Id = Call.getIntrinsicID();
+    bool IsMin = Id == Intrinsic::minnum || Id == Intrinsic::minimum || Id == Intrinsic::minimumnum;
     Value *Sign = CreateIsNeg(CreateBitCast(X, X->getType()->getWithNewType(getIntNTy(Bits))));
     Value *Tie = CreateAnd(IsMin ? Sign : CreateNot(Sign), CreateFCmpOEQ(X, Y));
     Value *Wins = CreateOr(Tie, IsMin ? CreateFCmpOLT(X, Y) : CreateFCmpOGT(X, Y));
-    Value *Decides = Id == minimum || Id == maximum ? X : Y;
+    Value *Decides = Id == Intrinsic::minimum || Id == Intrinsic::maximum ? X : Y;
     return CreateSelect(CreateOr(Wins, CreateFCmpUNO(Decides, Decides)), X, Y);
   }
 
@@ -169,7 +168,9 @@ Expansion expansionOf(const IntrinsicInst &Call) {
       {&Expander::leadingZeros, {ctlz}},
       {&Expander::trailingZeros, {cttz}},
       {&Expander::reverse, {bswap, bitreverse}},
-      {&Expander::floatMinMax, {minnum, maxnum, minimum, maximum, minimumnum, maximumnum}}};
+      {&Expander::floatMinMax,
+       {Intrinsic::minnum, Intrinsic::maxnum, Intrinsic::minimum, Intrinsic::maximum,
+        Intrinsic::minimumnum, Intrinsic::maximumnum}}};
   // The expansions need 1 and -1 to differ.
   for (const auto &[Expand, Ids] : Expansions)
     if (is_contained(Ids, Call.getIntrinsicID()) &&

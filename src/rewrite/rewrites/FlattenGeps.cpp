@@ -25,8 +25,8 @@ void flatten(GetElementPtrInst &Outer) {
     Offset = Offset ? B.CreateAdd(Offset, Part) : Part;
     InBounds &= Step->isInBounds();
   }
-  replaceAndSweep(Outer, InBounds ? B.CreateInBoundsPtrAdd(Base, Offset)
-                                  : B.CreatePtrAdd(Base, Offset));
+  replaceAndSweep(Outer,
+                  InBounds ? B.CreateInBoundsPtrAdd(Base, Offset) : B.CreatePtrAdd(Base, Offset));
 }
 
 bool isOverByteArray(const GetElementPtrInst &Gep) {

@@ -8,7 +8,9 @@ using namespace llvm;
 namespace culprit::rewrite {
 namespace {
 
-bool isVolatile(const Value *V) { return isa<Instruction>(V) && cast<Instruction>(V)->isVolatile(); }
+bool isVolatile(const Value *V) {
+  return isa<Instruction>(V) && cast<Instruction>(V)->isVolatile();
+}
 
 bool isVisible(const Value &V) {
   Type *T = V.getType();

@@ -4,6 +4,8 @@
 #include "Table.h"
 #include "Values.h"
 
+#include "culprit/rewrite/Signature.h"
+
 #include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
@@ -98,16 +100,9 @@ void copyInKernel(Function &Old) {
     if (TakesValue(P))
       Attributes = Attributes.removeParamAttributes(Old.getContext(), P.getArgNo());
   }
-  Function &New = *Function::Create(FunctionType::get(Old.getReturnType(), Types, Old.isVarArg()),
-                                    Old.getLinkage(), Old.getAddressSpace());
-  Old.getParent()->getFunctionList().insert(Old.getIterator(), &New);
-  New.copyAttributesFrom(&Old);
-  New.setAttributes(Attributes);
-  New.setComdat(Old.getComdat());
-  New.copyMetadata(&Old, 0);
-  New.takeName(&Old);
   SmallVector<bool> Lowered(map_range(Old.args(), needsLowering));
-  New.splice(New.begin(), &Old);
+  Function &New = moveToSignature(Old, Types);
+  New.setAttributes(Attributes);
 
   IRBuilder<> B(&*New.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   for (auto [From, To, IsLowered] : zip(Old.args(), New.args(), Lowered)) {
@@ -117,10 +112,8 @@ void copyInKernel(Function &Old) {
     else if (IsLowered)
       B.CreateMemCpy(Substitute, alignmentOf(From), &To, alignmentOf(From), sizeOf(From));
     From.replaceAllUsesWith(Substitute);
-    To.takeName(&From);
   }
   forgetHints(New);
-  Old.replaceAllUsesWith(&New);
   Old.eraseFromParent();
 }
 

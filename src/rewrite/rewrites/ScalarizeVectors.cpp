@@ -113,9 +113,9 @@ void splitReduction(IntrinsicInst &Call) {
   Intrinsic::ID Id = Call.getIntrinsicID();
   auto Combine = [&](Value *Left, Value *Right) {
     if (Id == Intrinsic::vector_reduce_fminimum || Id == Intrinsic::vector_reduce_fmaximum)
-      return B.CreateBinaryIntrinsic(
-          Id == Intrinsic::vector_reduce_fminimum ? Intrinsic::minimum : Intrinsic::maximum, Left,
-          Right);
+      return B.CreateBinaryIntrinsic(Id == Intrinsic::vector_reduce_fminimum ? Intrinsic::minimum
+                                                                             : Intrinsic::maximum,
+                                     Left, Right);
     unsigned Opcode = getArithmeticReductionInstruction(Id);
     return Instruction::isBinaryOp(Opcode)
                ? B.CreateBinOp(Instruction::BinaryOps(Opcode), Left, Right)

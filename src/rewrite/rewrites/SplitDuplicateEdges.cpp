@@ -9,8 +9,8 @@ namespace culprit::rewrite {
 
 static void routeThroughOneBlock(Instruction &Branch, BasicBlock &Target) {
   BasicBlock *From = Branch.getParent();
-  BasicBlock *Via = BasicBlock::Create(Target.getContext(), "edge", Target.getParent(),
-                                       From->getNextNode());
+  BasicBlock *Via =
+      BasicBlock::Create(Target.getContext(), "edge", Target.getParent(), From->getNextNode());
   IRBuilder<>(Via).CreateBr(&Target)->setDebugLoc(Branch.getDebugLoc());
   Branch.replaceSuccessorWith(&Target, Via);
   for (PHINode &Phi : Target.phis()) {

@@ -81,8 +81,8 @@ private:
 
 /// The structurizer works on regions with one exit. `unreachable` may do anything, so it joins in.
 void unifyEnds(Function &F) {
-  SmallVector<BasicBlock *> Ends(
-      make_filter_range(make_pointer_range(F), [](BasicBlock *Block) { return succ_empty(Block); }));
+  SmallVector<BasicBlock *> Ends(make_filter_range(
+      make_pointer_range(F), [](BasicBlock *Block) { return succ_empty(Block); }));
   IRBuilder<> B(BasicBlock::Create(F.getContext(), "exit", &F));
   Type *T = F.getReturnType();
   PHINode *Result = T->isVoidTy() ? nullptr : B.CreatePHI(T, Ends.size());

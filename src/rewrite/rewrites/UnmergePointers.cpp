@@ -186,7 +186,8 @@ Unmerger unmergerFor(Instruction &Access, const DominatorTree &Dominators) {
   if (!Merge)
     return nullptr;
   if (isa<PHINode>(Merge) && canHoist(Access, *cast<PHINode>(Merge), Dominators))
-    return [](Instruction &Load, Instruction &Phi) { loadInPredecessors(Load, cast<PHINode>(Phi)); };
+    return
+        [](Instruction &Load, Instruction &Phi) { loadInPredecessors(Load, cast<PHINode>(Phi)); };
   return hasInputsAtHand(*Merge, Dominators) ? branchAtAccess : nullptr;
 }
 

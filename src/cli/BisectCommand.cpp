@@ -1,0 +1,41 @@
+#include "CaseOptions.h"
+#include "OracleOptions.h"
+#include "culprit/report/Causes.h"
+
+#include <nlohmann/json.hpp>
+
+namespace culprit::cli {
+
+static Exit run(const Arguments &Args, Console &Out) {
+  blame::Axis Over = blame::parseAxis(Args.required("over"));
+  oracle::Variant V = readVariant(Args);
+  blame::Bisection B =
+      blame::bisect(*oracle::makeOracle(), readCase(Args, Out), V, Over, readJobs(Args), Out);
+  for (const auto &Seen : B.Seen)
+    for (const std::string &Warning : Seen ? Seen->Warnings : std::vector<std::string>())
+      Out.warn(Warning);
+  for (const std::string &Warning : B.Warnings)
+    Out.warn(Warning);
+  Out.wantsJson() ? Out.print(report::toJson(Over, B)) : Out.print(report::summary(Over, B));
+  return exitOfJob(B.Result);
+}
+
+Command bisectCommand() {
+  return {"bisect",
+          "CASE --over KEY=A,B,C [options]",
+          "Find the release, driver or setting at which a bug comes or goes.",
+          "Runs the case under each value of one option. A short list is run whole, since bugs "
+          "come and go; a long one is halved. A value that is missing or cannot take the case "
+          "never counts as good.",
+          {{"Options",
+            {{"over", "KEY=A,B,C",
+              "What to switch, oldest first: an oracle option such as llvm, ptxas, opencl-icd, cpu "
+              "or runner; env.NAME; or a variable of the oracle."},
+             jobsOption()}},
+           caseOptions(),
+           oracleOptions(),
+           referenceOptions()},
+          run};
+}
+
+} // namespace culprit::cli

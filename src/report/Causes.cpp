@@ -1,0 +1,163 @@
+#include "culprit/report/Causes.h"
+#include "Phrases.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace culprit::report {
+namespace {
+
+/// Why the value that gave the overall verdict gave it.
+Diagnostic reasonOf(const blame::Bisection &B) {
+  for (const auto &Seen : B.Seen)
+    if (Seen && Seen->Result == B.Result)
+      return Seen->Why;
+  return {};
+}
+
+std::string describeRuns(const oracle::Observation &Seen) {
+  if (!Seen.Runs)
+    return "";
+  return isBug(Seen.Result) ? fmt::format("{} of {} failed", Seen.FailedRuns, Seen.Runs)
+                            : std::to_string(Seen.Runs);
+}
+
+bool isHazard(const RewriteList &L, const oracle::SiteList &R) {
+  return !R.Sites.empty() && std::ranges::count(rewrite::findRewrite(R.Name).Hazards, L.Target);
+}
+
+std::vector<std::string> hazardTargets(const rewrite::Info &About) {
+  std::vector<std::string> Names;
+  Names.reserve(About.Hazards.size());
+  for (target::Family Family : About.Hazards)
+    Names.emplace_back(target::targetOf(Family).Name);
+  return Names;
+}
+
+Document catalogue() {
+  Table T{{"rewrite", "reported bugs on", "what it does"}};
+  Facts Parts;
+  for (const rewrite::Info &About : rewrite::allRewrites()) {
+    T.Rows.push_back({code(std::string(About.Name)), join(hazardTargets(About), ", "),
+                      std::string(About.Summary)});
+    if (!About.Parts.empty())
+      Parts.add(Parts.Rows.empty() ? "parts" : "",
+                {fmt::format("{}:{}", About.Name, fmt::join(About.Parts, "|"))});
+  }
+  return {{plural(T.Rows.size(), "rewrite") + ", in the order in which they are best applied"},
+          {std::move(T), std::move(Parts)}};
+}
+
+} // namespace
+
+Document summary(const blame::Axis &Over, const blame::Bisection &B) {
+  Document D{{styled(B.Result)}};
+  Facts F;
+  for (const auto &[From, To, Broke] : B.Changes)
+    F.add(Broke ? "broke" : "mended",
+          {"between ", code(Over.Values[From]), " and ", code(Over.Values[To]),
+           To > From + 1 ? "; none of the values between them could tell" : ""});
+  if (!B.Changes.empty())
+    D.Title.emplace_back(": the bug depends on " + Over.Key);
+  else if (isBug(B.Result))
+    D.Title.emplace_back(": every value that could tell shows a bug");
+  else
+    D.Title = headline(B.Result, reasonOf(B), "no value that could tell shows a bug");
+
+  Table T{{Over.Key, "verdict", "runs", "used", "detail"}};
+  Facts Loaded;
+  for (size_t Index = 0; Index < B.Seen.size(); ++Index) {
+    const auto &Seen = B.Seen[Index];
+    if (!Seen)
+      continue;
+    T.Rows.push_back({code(Over.Values[Index]), styled(Seen->Result), describeRuns(*Seen),
+                      describeRoute({{}, *Seen}), Seen->Why.Message});
+    if (!Seen->Used.Libraries.empty())
+      Loaded.add("loaded", {code(Over.Values[Index]), ": " + join(Seen->Used.Libraries, ", ")});
+  }
+  if (T.Rows.size() < B.Seen.size())
+    F.add("note", {fmt::format("the list was halved: {} of its {} were run", T.Rows.size(),
+                               plural(B.Seen.size(), "value"))});
+  if (!F.Rows.empty())
+    D.add(std::move(F));
+  D.add(std::move(T));
+  if (!Loaded.Rows.empty())
+    D.add(std::move(Loaded));
+  return D;
+}
+
+Json toJson(const blame::Axis &Over, const blame::Bisection &B) {
+  Json Results = Json::object(), Changes = Json::array(), Variants = Json::array();
+  for (size_t Index = 0; Index < B.Seen.size(); ++Index)
+    if (const auto &Seen = B.Seen[Index]) {
+      Results[Over.Values[Index]] = toString(Seen->Result);
+      Variants.emplace_back(toJson(VariantResult{{}, *Seen}))["value"] = Over.Values[Index];
+      Variants.back().erase("options");
+    }
+  for (const auto &[From, To, Broke] : B.Changes)
+    Changes.push_back({{"from", Over.Values[From]},
+                       {"to", Over.Values[To]},
+                       {"change", Broke ? "broke" : "mended"}});
+  Json Object = jsonHead(B.Result, reasonOf(B));
+  Object["bisect"] = {{"over", Over.Key},
+                      {"results", std::move(Results)},
+                      {"changes", std::move(Changes)},
+                      {"warnings", B.Warnings},
+                      {"oracle_runs", B.OracleRuns}};
+  Object["variants"] = std::move(Variants);
+  return Object;
+}
+
+Document summary(const RewriteList &L) {
+  if (!L.Target)
+    return catalogue();
+  Table T{{"rewrite", "sites", "", "first site"}};
+  std::vector<std::string> Hazards, Idle;
+  for (const oracle::SiteList &R : L.Rewrites) {
+    if (isHazard(L, R))
+      Hazards.push_back(R.Name);
+    if (!R.Failure.empty())
+      T.Rows.push_back({code(R.Name), "?", "", R.Failure});
+    else if (R.Sites.empty())
+      Idle.push_back(R.Name);
+    else
+      T.Rows.push_back({code(R.Name),
+                        std::to_string(R.Sites.size()),
+                        {isHazard(L, R) ? "hazard" : "", Style::Bad},
+                        (R.Sites[0].Source.empty() ? R.Sites[0].Location : R.Sites[0].Source) +
+                            ": " + R.Sites[0].Text});
+  }
+  Document D{{fmt::format("{} with reported bugs on {}", plural(Hazards.size(), "shape"),
+                          target::targetOf(*L.Target).Name)}};
+  Facts F;
+  if (!Hazards.empty())
+    F.add("try", {code("--apply " + join(Hazards, ","))});
+  if (!Idle.empty())
+    F.add("no site", {dim(join(Idle, ", "))});
+  if (!T.Rows.empty())
+    D.add(std::move(T));
+  D.add(std::move(F));
+  return D;
+}
+
+Json toJson(const RewriteList &L) {
+  Json Object = {{"schema", Schema}, {"rewrites", Json::array()}};
+  for (const oracle::SiteList &R : L.Rewrites) {
+    const rewrite::Info &About = rewrite::findRewrite(R.Name);
+    Json Entry = {{"name", R.Name}};
+    if (L.Target)
+      Entry.update({{"sites", R.Sites.size()}, {"hazard", isHazard(L, R)}});
+    Entry.update({{"summary", About.Summary},
+                  {"advice", About.Advice},
+                  {"hazard_on", hazardTargets(About)},
+                  {"parts", About.Parts}});
+    for (const rewrite::Site &S : R.Sites)
+      Entry["at"].push_back(toJson(S));
+    if (!R.Failure.empty())
+      Entry["reason"] = R.Failure;
+    Object["rewrites"].push_back(std::move(Entry));
+  }
+  return Object;
+}
+
+} // namespace culprit::report
