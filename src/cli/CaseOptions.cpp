@@ -4,13 +4,27 @@
 
 namespace culprit::cli {
 
+std::vector<Option> sourceOptions() {
+  return {{"clang", "PATH", "The clang that compiles CUDA, HIP and OpenCL C. Default: the newest."},
+          {"clang-flag", "FLAG", "For that clang. With no -O flag, no pass is run.", true}};
+}
+
+capture::SourceOptions readSourceOptions(const Arguments &Args) {
+  return {.Clang = Args.text("clang"),
+          .ClangFlags = Args.all("clang-flag"),
+          .Cpu = Args.text("cpu"),
+          .SpirvTranslator = Args.text("spirv-translator")};
+}
+
 OptionGroup caseOptions() {
-  return {
+  OptionGroup Group{
       "Case options",
       {{"launch", "FILE", "The launch file. Default: the case's name ending in .json."},
        {"target", "NAME", "For IR with no triple: nvptx, amdgpu, spir, air, host, or a triple."},
        {"module", "N", "Which of several modules in one text to take, from 1."},
        {"allow-outside-files", "", "Let the launch file read files outside its own folder."}}};
+  std::ranges::copy(sourceOptions(), std::back_inserter(Group.Options));
+  return Group;
 }
 
 ir::LoadOptions readLoadOptions(const Arguments &Args) {
@@ -22,7 +36,7 @@ ir::LoadOptions readLoadOptions(const Arguments &Args) {
 
 ir::Case readCase(const Arguments &Args, Console &Out) {
   Out.status("reading the case");
-  return ir::loadCase(Args.operand("CASE"), readLoadOptions(Args));
+  return capture::loadCase(Args.operand("CASE"), readLoadOptions(Args), readSourceOptions(Args));
 }
 
 Option jobsOption() {

@@ -2,12 +2,16 @@
 #pragma once
 
 #include "Command.h"
+#include "culprit/capture/Sources.h"
 #include "culprit/triage/Triage.h"
 
 namespace culprit::cli {
 
 OptionGroup caseOptions();
 ir::LoadOptions readLoadOptions(const Arguments &Args);
+/// How sources become IR. They are part of `caseOptions`.
+std::vector<Option> sourceOptions();
+capture::SourceOptions readSourceOptions(const Arguments &Args);
 /// The case that the only operand names.
 ir::Case readCase(const Arguments &Args, Console &Out);
 

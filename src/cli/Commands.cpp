@@ -12,6 +12,7 @@ Command fuzzCommand();
 Command mergeCommand();
 Command bisectCommand();
 Command rewriteCommand();
+Command captureCommand();
 Command doctorCommand();
 Command completionCommand();
 Command manualCommand();
@@ -19,9 +20,9 @@ Command manualCommand();
 const std::vector<Command> &allCommands() {
   static const std::vector<Command> All = [] {
     std::vector<Command> Commands = {
-        triageCommand(), interpretCommand(),  diffCommand(),     reduceCommand(), blameCommand(),
-        bisectCommand(), rewriteCommand(),    generateCommand(), fuzzCommand(),   mergeCommand(),
-        doctorCommand(), completionCommand(), manualCommand(),
+        triageCommand(),  interpretCommand(), diffCommand(),       reduceCommand(), blameCommand(),
+        bisectCommand(),  rewriteCommand(),   generateCommand(),   fuzzCommand(),   mergeCommand(),
+        captureCommand(), doctorCommand(),    completionCommand(), manualCommand(),
     };
     for (Command &C : Commands)
       C.Groups.push_back({"General options",

@@ -1,3 +1,4 @@
+#include "culprit/launch/OpenclSource.h"
 #include "culprit/launch/RunnerClient.h"
 
 #include <cstring>
@@ -6,6 +7,8 @@ using namespace std::string_view_literals;
 
 namespace culprit::launch {
 namespace {
+
+constexpr std::string_view OptionsLine = "// build options: ";
 
 std::optional<ImageKind> recognizeElf(std::string_view Data) {
   constexpr size_t MachineAt = 18;
@@ -56,6 +59,22 @@ std::optional<ImageKind> recognizeImage(std::string_view Data, std::string_view 
   if (isPtx(Data))
     return ImageKind::Ptx;
   return FileName.ends_with(".cl") ? std::optional(ImageKind::OpenclC) : std::nullopt;
+}
+
+std::string withBuildOptions(std::string_view Source, const std::vector<std::string> &Options) {
+  std::string Line;
+  // Drivers know no quotes but these.
+  for (const std::string &Option : Options)
+    Line +=
+        (Line.empty() ? "" : " ") + (Option.find(' ') == Option.npos ? Option : '"' + Option + '"');
+  return (Line.empty() ? "" : std::string(OptionsLine) + Line + "\n#line 1\n") +
+         std::string(Source);
+}
+
+std::string_view buildOptionsOf(std::string_view Image) {
+  return Image.starts_with(OptionsLine)
+             ? trim(Image.substr(0, Image.find('\n')).substr(OptionsLine.size()))
+             : "";
 }
 
 } // namespace culprit::launch

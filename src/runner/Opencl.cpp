@@ -4,6 +4,7 @@
 // address. Elsewhere it is one buffer object, and arguments are sub-buffers of it.
 #include "Memory.h"
 #include "OpenclApi.h"
+#include "culprit/launch/OpenclSource.h"
 
 #include <fmt/format.h>
 
@@ -93,6 +94,8 @@ public:
 
   void load(const launch::Job &J) override {
     std::string Options = J.BuildOptions;
+    if (J.Kind == ImageKind::OpenclC)
+      Options.insert(0, std::string(launch::buildOptionsOf(J.Image.view())) + " ");
     if (J.Kind == ImageKind::Bitcode)
       Options += " -x spir -spir-std=1.2";
     Program = own(createProgram(J), Cl.ReleaseProgram);

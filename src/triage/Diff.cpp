@@ -94,7 +94,7 @@ report::Record diff(const ir::Case &C, const std::vector<oracle::Variant> &Varia
   return {.Case = C, .Variants = runAll(Variants.size(), Run, Jobs, P)};
 }
 
-report::Sweep diffFolder(const fs::path &Folder, const ir::LoadOptions &Load,
+report::Sweep diffFolder(const fs::path &Folder, const CaseLoader &Load,
                          const std::vector<oracle::Variant> &Variants, unsigned Jobs, Progress &P) {
   report::Sweep S{Folder.string()};
   std::vector<fs::path> Cases = casesBelow(Folder, S.Notes);
@@ -105,7 +105,7 @@ report::Sweep diffFolder(const fs::path &Folder, const ir::LoadOptions &Load,
       V.KeepFiles = V.KeepFiles / fs::path(Name).replace_extension();
     ir::Case C;
     try {
-      C = ir::loadCase(Folder / Name, Load);
+      C = Load(Folder / Name);
     } catch (const Error &E) {
       return {V, verdictOnly(E.verdict(), E.diagnostic())};
     }

@@ -9,9 +9,11 @@ namespace culprit::triage {
 report::Record diff(const ir::Case &C, const std::vector<oracle::Variant> &Variants, unsigned Jobs,
                     Progress &P);
 
+using CaseLoader = std::function<ir::Case(const std::filesystem::path &)>;
+
 /// A case is a file of IR with a launch file of the same name. One that cannot be read is a row
 /// with the verdict `error`. Throws an input error if there is none.
-report::Sweep diffFolder(const std::filesystem::path &Folder, const ir::LoadOptions &Load,
+report::Sweep diffFolder(const std::filesystem::path &Folder, const CaseLoader &Load,
                          const std::vector<oracle::Variant> &Variants, unsigned Jobs, Progress &P);
 
 } // namespace culprit::triage

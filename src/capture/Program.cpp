@@ -1,0 +1,84 @@
+#include "Program.h"
+
+#include "culprit/support/Diagnostic.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern char **environ;
+
+namespace culprit::capture {
+namespace {
+
+volatile std::sig_atomic_t Running = 0;
+
+void passOn(int Signal) {
+  if (Running && (Signal == SIGTERM || Signal == SIGHUP))
+    ::kill(Running, Signal);
+}
+
+std::vector<char *> pointersTo(std::vector<std::string> &Words) {
+  std::vector<char *> Pointers(Words.size() + 1);
+  std::ranges::transform(Words, Pointers.begin(), [](std::string &Word) { return Word.data(); });
+  return Pointers;
+}
+
+} // namespace
+
+Program::Program(const std::vector<std::string> &Arguments, const Environment &Added,
+                 bool OutputToErrors) {
+  std::vector<std::string> Words = Arguments, Variables;
+  for (char **Entry = environ; *Entry; ++Entry)
+    if (!Added.contains(std::string(*Entry, std::strcspn(*Entry, "="))))
+      Variables.emplace_back(*Entry);
+  for (const auto &[Name, Value] : Added)
+    Variables.push_back(Name + "=" + Value);
+
+  posix_spawn_file_actions_t Actions;
+  ::posix_spawn_file_actions_init(&Actions);
+  if (OutputToErrors)
+    ::posix_spawn_file_actions_adddup2(&Actions, STDERR_FILENO, STDOUT_FILENO);
+  posix_spawnattr_t Attributes;
+  ::posix_spawnattr_init(&Attributes);
+  sigset_t OursAlone;
+  sigemptyset(&OursAlone);
+  sigaddset(&OursAlone, SIGPIPE);
+  ::posix_spawnattr_setsigdefault(&Attributes, &OursAlone);
+  ::posix_spawnattr_setflags(&Attributes, POSIX_SPAWN_SETSIGDEF);
+  int Failure = ::posix_spawnp(&Pid, Words[0].c_str(), &Actions, &Attributes,
+                               pointersTo(Words).data(), pointersTo(Variables).data());
+  ::posix_spawnattr_destroy(&Attributes);
+  ::posix_spawn_file_actions_destroy(&Actions);
+  if (Failure)
+    throw inputError("no-program",
+                     fmt::format("cannot run '{}': {}", Words[0], std::strerror(Failure)));
+
+  Running = Pid;
+  struct sigaction Action{};
+  Action.sa_handler = passOn;
+  Action.sa_flags = SA_RESTART;
+  // SIGCHLD only cuts short the wait for the next launch.
+  for (int Signal : {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGCHLD})
+    ::sigaction(Signal, &Action, &Before[Signal]);
+}
+
+Program::~Program() {
+  Running = 0;
+  for (const auto &[Signal, Action] : Before)
+    ::sigaction(Signal, &Action, nullptr);
+}
+
+std::optional<ProcessResult> Program::ended() const {
+  int Status = 0;
+  if (::waitpid(Pid, &Status, WNOHANG) == 0)
+    return std::nullopt;
+  Running = 0;
+  return WIFSIGNALED(Status) ? ProcessResult{Ending::Signalled, WTERMSIG(Status)}
+                             : ProcessResult{Ending::Exited, WEXITSTATUS(Status)};
+}
+
+} // namespace culprit::capture

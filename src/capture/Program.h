@@ -1,0 +1,28 @@
+// The user's program. Unlike our other children it shares our terminal and process group, and does
+// not die with us.
+#pragma once
+
+#include "culprit/support/Process.h"
+
+#include <csignal>
+
+namespace culprit::capture {
+
+/// While it runs, Ctrl-C is left to it, and SIGTERM and SIGHUP are passed on to it.
+class Program {
+public:
+  /// Throws an input error if it cannot be started.
+  Program(const std::vector<std::string> &Arguments, const Environment &Added, bool OutputToErrors);
+  Program(const Program &) = delete;
+  Program &operator=(const Program &) = delete;
+  ~Program();
+
+  /// Nothing while it runs.
+  std::optional<ProcessResult> ended() const;
+
+private:
+  pid_t Pid = 0;
+  std::map<int, struct sigaction> Before;
+};
+
+} // namespace culprit::capture

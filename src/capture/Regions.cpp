@@ -1,0 +1,182 @@
+// A word is taken for a pointer if it is aligned and lies in a live allocation. An integer that
+// happens to do so is saved as an address too. That blames no compiler, as the reference compares
+// nothing that depends on an address.
+#include "Regions.h"
+
+#include "culprit/capture/Capture.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <set>
+#include <utility>
+
+using culprit::launch::ElementType;
+
+namespace culprit::capture {
+namespace {
+
+constexpr uint64_t WordBytes = 8, BufferAlignment = 256;
+/// Beyond this many different words to ask about, a buffer is data and not a table of pointers.
+constexpr size_t MaxCandidates = 1 << 20;
+
+/// Devices keep the first 4 GiB empty, and no processor has more than 57 bits of address.
+bool mayBeAddress(uint64_t Word) { return Word >> 32 && !(Word >> 57); }
+
+bool mayHoldPointers(std::optional<ElementType> Type) { return !Type || !isFloat(*Type); }
+
+template <class Visit> void forEachWord(uint64_t Start, std::string_view Data, Visit Use) {
+  for (uint64_t At = -Start % WordBytes; At + WordBytes <= Data.size(); At += WordBytes) {
+    uint64_t Word = 0;
+    std::memcpy(&Word, Data.data() + At, WordBytes);
+    if (mayBeAddress(Word))
+      Use(At, Word);
+  }
+}
+
+/// A name that reads as no number in a launch file, and that nothing else has.
+std::string uniqueName(std::string Wish, std::set<std::string> &Taken) {
+  std::erase_if(Wish, [](unsigned char C) { return !std::isalnum(C) && C != '_' && C != '.'; });
+  if (Wish.empty() || std::isdigit(Wish[0]) || Wish == "nan" || Wish == "inf")
+    Wish = "buffer" + Wish;
+  std::string Name = Wish;
+  for (unsigned Count = 2; !Taken.insert(Name).second; ++Count)
+    Name = fmt::format("{}.{}", Wish, Count);
+  return Name;
+}
+
+} // namespace
+
+void Regions::grow(uint64_t Bytes) {
+  if (Bytes > MaxBytes - Total)
+    throw refusal(fmt::format("its buffers hold more than --max-size, {}", formatSize(MaxBytes)));
+  Total += Bytes;
+}
+
+void Regions::add(Piece P) {
+  for (const Loaded &Known : Pieces)
+    if (!Known.IsVariable && Known.Where.Start <= P.Where.Start &&
+        P.Where.end() <= Known.Where.end())
+      return;
+  grow(P.Where.Size);
+  Pieces.push_back({std::move(P)});
+}
+
+void Regions::addVariable(Piece P, bool KeepsInitializer) {
+  grow(P.Where.Size);
+  Pieces.push_back({std::move(P), "", true, KeepsInitializer});
+}
+
+bool Regions::knows(uint64_t Address) const {
+  return std::ranges::any_of(Pieces, [&](const Loaded &P) {
+    return !P.IsVariable && (P.Where.contains(Address) || P.Where.end() == Address);
+  });
+}
+
+void Regions::follow(size_t Index) {
+  Numbers Words;
+  forEachWord(Pieces[Index].Where.Start, Pieces[Index].Data,
+              [&](uint64_t, uint64_t Word) { Words.push_back(Word); });
+  std::ranges::sort(Words);
+  Words.erase(std::unique(Words.begin(), Words.end()), Words.end());
+  // What is far from the memory that we know is the least likely to be a pointer.
+  if (uint64_t Near = Pieces[Index].Where.Start; Words.size() > MaxCandidates)
+    std::erase_if(Words, [&](uint64_t W) { return (std::max(W, Near) - std::min(W, Near)) >> 40; });
+  std::erase_if(Words, [&](uint64_t Word) { return knows(Word) && knows(Word + 1); });
+  if (!Words.empty())
+    for (Extent Found : Memory.find(Words))
+      add({Found, "heap"});
+}
+
+/// Makes a buffer with no contents yet. It starts at an aligned address, as it will when it is run
+/// again, so every pointer into it keeps its alignment.
+launch::Buffer Regions::merge(std::span<Loaded> Overlapping) {
+  const Loaded &First = Overlapping.front();
+  uint64_t Padding = First.IsVariable ? 0 : First.Where.Start % BufferAlignment;
+  Merged M{
+      .Where = {First.Where.Start - Padding}, .Name = First.Name, .IsVariable = First.IsVariable};
+  std::optional<ElementType> Type;
+  for (const Loaded &P : Overlapping) {
+    if (P.IsVariable && Overlapping.size() > 1)
+      throw refusal(
+          fmt::format("it is given a pointer to @{}, which a launch file cannot say", P.Name));
+    M.Where.Size = std::max(M.Where.Size, P.Where.end() - M.Where.Start);
+    M.Parts.push_back(P.Where);
+    Type = Type ? Type : P.Type;
+  }
+  Type = Type.value_or(ElementType::I32);
+  if (M.Where.Size % sizeOf(*Type) || Padding % sizeOf(*Type))
+    Type = ElementType::U8;
+  Buffers[First.Where.Start] = M;
+  return {.Name = M.Name, .Type = *Type, .KeepsInitializer = First.KeepsInitializer};
+}
+
+void Regions::takePointers(launch::Buffer &B, std::string &Data) const {
+  forEachWord(0, Data, [&](uint64_t At, uint64_t Word) {
+    if (auto Target = resolve(Word)) {
+      B.Pointers.push_back({At, Target->Buffer, Target->Offset});
+      std::fill_n(Data.begin() + At, WordBytes, 0);
+    }
+  });
+}
+
+void Regions::read(launch::Launch &Into, bool FollowPointers) {
+  std::set<std::string> Taken;
+  for (size_t I = 0; I < Pieces.size(); ++I) {
+    if (Pieces[I].IsVariable)
+      Taken.insert(Pieces[I].Name);
+    if (Pieces[I].KeepsInitializer)
+      continue;
+    Pieces[I].Data = Memory.read(Pieces[I].Where);
+    if (FollowPointers && mayHoldPointers(Pieces[I].Type))
+      follow(I);
+  }
+  for (auto [Index, P] : llvm::enumerate(Pieces)) {
+    P.Order = Index;
+    if (!P.IsVariable)
+      P.Name = uniqueName(P.Name, Taken);
+  }
+
+  std::ranges::sort(Pieces, {}, [](const Loaded &P) { return std::pair(P.Where.Start, P.Order); });
+  std::map<size_t, std::pair<launch::Buffer, std::span<Loaded>>> InOrder;
+  for (auto First = Pieces.begin(), Last = First; First != Pieces.end(); First = Last) {
+    for (uint64_t End = (Last++)->Where.end(); Last != Pieces.end() && Last->Where.Start < End;)
+      End = std::max(End, (Last++)->Where.end());
+    InOrder[First->Order] = {merge({First, Last}), {First, Last}};
+  }
+
+  for (auto &[Order, Entry] : InOrder) {
+    auto &[B, Group] = Entry;
+    Extent Whole = Buffers.at(Group.front().Where.Start).Where;
+    std::string Data(B.KeepsInitializer ? 0 : Whole.Size, '\0');
+    for (Loaded &P : Group)
+      std::exchange(P.Data, {}).copy(Data.data() + (P.Where.Start - Whole.Start), P.Where.Size);
+    if (FollowPointers && mayHoldPointers(B.Type))
+      takePointers(B, Data);
+    B.Data = Bytes(std::move(Data));
+    (Group.front().IsVariable ? Into.Globals : Into.Buffers).push_back(std::move(B));
+  }
+}
+
+std::optional<launch::Arg::Address> Regions::resolve(uint64_t Address) const {
+  auto After = Buffers.upper_bound(Address);
+  if (After == Buffers.begin())
+    return std::nullopt;
+  const Merged &M = std::prev(After)->second;
+  if (Address > M.Where.end() || M.IsVariable)
+    return std::nullopt;
+  return launch::Arg::Address{M.Name, int64_t(Address - M.Where.Start)};
+}
+
+std::vector<launch::Expectation> Regions::readOutputs() const {
+  std::vector<launch::Expectation> Outputs;
+  for (const auto &[Start, M] : Buffers) {
+    std::string Data(M.Where.Size, '\0');
+    for (Extent Part : M.Parts)
+      Memory.read(Part).copy(Data.data() + (Part.Start - M.Where.Start), Part.Size);
+    Outputs.push_back({.Name = M.Name, .Data = Bytes(std::move(Data))});
+  }
+  return Outputs;
+}
+
+} // namespace culprit::capture

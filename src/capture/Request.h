@@ -1,0 +1,57 @@
+// A launch as the helper describes it. The fields of its message are, with all numbers in 64 bits:
+//
+//   grid, block    three numbers each; no block if the driver chooses, and the grid counts threads
+//   dimensions     how many of them an OpenCL program gave
+//   shared         bytes of dynamic shared memory
+//   arg            the bytes of the next argument, which these may follow:
+//     extent       the start and size of the memory that it points into
+//     least        the same for the part that will do if the whole is too large
+//     type, name   of that memory's elements, and of the parameter
+//   local          the next argument is this many bytes of work-group memory
+//   null-tail      any further parameters are null pointers
+//   ir             the kernel's IR, with `fast-math` if NVVM was told so
+//   opencl-c       or its source, with options, directory, extensions, version and has-images
+//   binary         or SPIR-V or bitcode
+//   image          what the device runs, if that is none of the above
+//   first-run      no kernel of this module has run before
+#pragma once
+
+#include "Message.h"
+#include "culprit/launch/Launch.h"
+#include "culprit/support/Diagnostic.h"
+
+namespace culprit::capture {
+
+struct Extent {
+  uint64_t Start = 0;
+  uint64_t Size = 0;
+
+  uint64_t end() const { return Start + Size; }
+  bool contains(uint64_t Address) const { return Address - Start < Size; }
+  bool overlaps(const Extent &Other) const { return Start < Other.end() && Other.Start < end(); }
+};
+
+struct Argument {
+  std::string Data;
+  std::optional<uint64_t> LocalBytes;
+  std::optional<Extent> Memory, Least;
+  std::optional<launch::ElementType> Type;
+  std::string Name;
+};
+
+struct Request {
+  launch::Dim3 Grid{1, 1, 1};
+  std::optional<launch::Dim3> Block;
+  unsigned Dimensions = 3;
+  uint64_t SharedBytes = 0;
+  std::vector<Argument> Arguments;
+  bool NullTail = false;
+  bool FirstRun = false;
+};
+
+Request readRequest(const Message &M);
+
+/// Ends the saving of one launch. The reason completes "skipped: ".
+Error refusal(std::string Reason);
+
+} // namespace culprit::capture

@@ -1,0 +1,133 @@
+#include "CaseOptions.h"
+#include "culprit/capture/Capture.h"
+#include "culprit/report/Record.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+namespace culprit::cli {
+namespace {
+
+uint64_t readSize(const Arguments &Args, const std::string &Name, uint64_t Default) {
+  std::optional<uint64_t> Size = Args.has(Name) ? capture::parseSize(Args.text(Name)) : Default;
+  if (!Size)
+    throw inputError("usage", fmt::format("--{}: '{}' is not a size, such as 64K, 256M or 2G", Name,
+                                          Args.text(Name)));
+  return *Size;
+}
+
+capture::Options readOptions(const Arguments &Args) {
+  if (Args.operands().empty())
+    throw inputError("usage", "name the program to run, after '--'");
+  capture::Options O{.Program = Args.operands(),
+                     .Directory = Args.required("output"),
+                     .KernelPattern = Args.text("kernel"),
+                     .Ir = Args.all("ir"),
+                     .Cupti = Args.text("cupti"),
+                     .Sources = readSourceOptions(Args)};
+  O.Skip = Args.number("skip").value_or(O.Skip);
+  O.MaxPerKernel = Args.number("max-per-kernel", 1).value_or(O.MaxPerKernel);
+  O.MaxLaunches = Args.number("max-launches", 1, 9999).value_or(O.MaxLaunches);
+  O.MaxLaunchBytes = readSize(Args, "max-size", O.MaxLaunchBytes);
+  O.MaxTotalBytes = readSize(Args, "max-total-size", O.MaxTotalBytes);
+  return O;
+}
+
+std::string shortName(const std::string &Kernel) {
+  constexpr size_t Longest = 48;
+  std::string Name = capture::sourceName(Kernel);
+  return Name.size() > Longest ? Name.substr(0, Longest) + "..." : Name;
+}
+
+/// One line for each reason, since a framework has hundreds of kernels.
+report::Facts skippedFacts(const capture::Summary &S) {
+  constexpr size_t MostNames = 4;
+  std::map<std::string, std::pair<uint64_t, std::vector<std::string>>> ByReason;
+  for (const capture::SkippedLaunches &Row : S.Skipped) {
+    ByReason[Row.Reason].first += Row.Count;
+    ByReason[Row.Reason].second.push_back(shortName(Row.Kernel));
+  }
+  report::Facts Lines;
+  for (auto &[Reason, Group] : ByReason) {
+    auto &[Count, Names] = Group;
+    std::string More =
+        Names.size() > MostNames ? fmt::format(" and {} more", Names.size() - MostNames) : "";
+    Names.resize(std::min(Names.size(), MostNames));
+    Lines.add(Lines.Rows.empty() ? "skipped" : "",
+              {fmt::format("{} of {}{}: {}", Count, join(Names, ", "), More, Reason)});
+  }
+  return Lines;
+}
+
+report::Document describe(const capture::Summary &S, const capture::Options &O) {
+  constexpr size_t MostRows = 20;
+  report::Document D{{{"capture", report::Style::Strong},
+                      fmt::format(": saved {} {} in {}; the program {}", S.Saved.size(),
+                                  S.Saved.size() == 1 ? "launch" : "launches", O.Directory.string(),
+                                  S.Ended.describe())}};
+  report::Table Cases{{"case", "from", "buffers", "notes"}};
+  for (const capture::SavedLaunch &L : S.Saved) {
+    std::vector<std::string> Notes = L.Notes;
+    if (!L.HasImage)
+      Notes.emplace_back("no image");
+    if (Cases.Rows.size() < MostRows || !L.HasOutputs)
+      Cases.Rows.push_back({L.Folder, L.Front, capture::formatSize(L.Bytes), join(Notes, "; ")});
+  }
+  if (!Cases.Rows.empty())
+    D.add(Cases);
+
+  report::Facts Rest = skippedFacts(S);
+  if (Cases.Rows.size() < S.Saved.size())
+    Rest.add("all", {report::code((O.Directory / "capture.json").string())});
+  for (const std::string &Note : S.Notes)
+    Rest.add("note", {Note});
+  if (!S.Saved.empty())
+    Rest.add("next", {report::code(quoteCommand({"culprit", "diff", O.Directory.string()}))});
+  else if (S.Skipped.empty())
+    Rest.add("note", {"no launch was seen. A CUDA program needs --ir, unless it uses Triton or "
+                      "Numba; OpenCL needs a loader with layers, such as ocl-icd 2.3; Python must "
+                      "run without -E, -I and -S"});
+  D.add(Rest);
+  return D;
+}
+
+Exit run(const Arguments &Args, Console &Out) {
+  capture::Options O = readOptions(Args);
+  O.OutputToErrors = Out.wantsJson();
+  capture::Summary S = capture::capture(O, Out);
+  if (Out.wantsJson())
+    Out.print(Json{{"schema", report::Schema}, {"capture", toJson(S)}});
+  else
+    Out.error(describe(S, O)); // Standard output is the program's.
+  constexpr int SignalBase = 128;
+  return static_cast<Exit>(S.Ended.Code + (S.Ended.How == Ending::Signalled ? SignalBase : 0));
+}
+
+} // namespace
+
+Command captureCommand() {
+  return {"capture",
+          "[options] -o DIR -- PROGRAM...",
+          "Save a program's kernel launches as cases.",
+          "Runs the program unchanged and saves each launch as a case, with the image that ran and "
+          "the device's outputs. OpenCL, Triton, torch.compile and Numba need no more; any other "
+          "CUDA program needs --ir. The exit code is the program's.",
+          {{"Options",
+            {{.Name = "output", .Value = "DIR", .Help = "Where the cases go.", .Short = 'o'},
+             {"ir", "PATH", "IR to pair with kernels by name: a file, a folder or a quoted glob.",
+              true},
+             {"cupti", "PATH", "CUPTI's library, which --ir needs. Default: the toolkit's."},
+             {"cpu", "NAME", "What to compile a .cu file of --ir for, such as sm_90."},
+             {"spirv-translator", "PATH", "Read SPIR-V with this llvm-spirv."}}},
+           {"Which launches",
+            {{"kernel", "REGEX", "Only kernels in whose name, mangled or not, this is found."},
+             {"skip", "N", "Let the first N launches of each kernel pass."},
+             {"max-per-kernel", "N", "Launches to save of each compiled kernel. Default: 8."},
+             {"max-launches", "N", "Launches to save in all. Default: 200."},
+             {"max-size", "SIZE", "Of the buffers of one launch. Default: 256M."},
+             {"max-total-size", "SIZE", "Of the buffers of all launches. Default: 2G."}}},
+           {"Source options", sourceOptions()}},
+          run};
+}
+
+} // namespace culprit::cli
