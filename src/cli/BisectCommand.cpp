@@ -10,7 +10,7 @@ static Exit run(const Arguments &Args, Console &Out) {
   blame::Axis Over = blame::parseAxis(Args.required("over"));
   oracle::Variant V = readVariant(Args);
   blame::Bisection B =
-      blame::bisect(*oracle::makeOracle(), readCase(Args, Out), V, Over, readJobs(Args), Out);
+      blame::bisect(*oracle::makeOracle(), readCase(Args, Out, {V}), V, Over, readJobs(Args), Out);
   for (const auto &Seen : B.Seen)
     for (const std::string &Warning : Seen ? Seen->Warnings : std::vector<std::string>())
       Out.warn(Warning);

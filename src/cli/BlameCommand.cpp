@@ -9,7 +9,7 @@ static Exit run(const Arguments &Args, Console &Out) {
   if (Args.has("output"))
     checkReportFolder(Args, Args.required("output"));
   std::unique_ptr<oracle::Oracle> O = oracle::makeOracle();
-  report::Record R = triage::confirm(*O, readCase(Args, Out), V);
+  report::Record R = triage::confirm(*O, readCase(Args, Out, {V}), V);
   if (isBug(R.verdict())) {
     triage::addBlame(*O, R, Opts, Out);
     R.Directory = Args.text("output");

@@ -1,6 +1,7 @@
 #include "CaseOptions.h"
 
 #include "culprit/support/Files.h"
+#include "culprit/triage/Guess.h"
 
 namespace culprit::cli {
 
@@ -19,7 +20,9 @@ capture::SourceOptions readSourceOptions(const Arguments &Args) {
 OptionGroup caseOptions() {
   OptionGroup Group{
       "Case options",
-      {{"launch", "FILE", "The launch file. Default: the case's name ending in .json."},
+      {{"launch", "FILE",
+        "The launch file. Default: the case's name ending in .json, else inferred."},
+       {"kernel", "NAME", "With no launch file: the function to infer a launch for."},
        {"target", "NAME", "For IR with no triple: nvptx, amdgpu, spir, air, host, or a triple."},
        {"module", "N", "Which of several modules in one text to take, from 1."},
        {"allow-outside-files", "", "Let the launch file read files outside its own folder."}}};
@@ -34,9 +37,23 @@ ir::LoadOptions readLoadOptions(const Arguments &Args) {
           .Module = static_cast<unsigned>(Args.number("module", 1, UINT32_MAX).value_or(0))};
 }
 
-ir::Case readCase(const Arguments &Args, Console &Out) {
+ir::Case readCaseAsGiven(const Arguments &Args, Console &Out) {
   Out.status("reading the case");
   return capture::loadCase(Args.operand("CASE"), readLoadOptions(Args), readSourceOptions(Args));
+}
+
+ir::Case readCase(const Arguments &Args, Console &Out,
+                  const std::vector<oracle::Variant> &Variants) {
+  ir::Case C = readCaseAsGiven(Args, Out);
+  // A launch that the user names is the one that they mean.
+  if (Args.has("launch"))
+    return C;
+  if (C.HasLaunch && !C.Launch.Inferred && Args.has("kernel"))
+    throw inputError("usage",
+                     "--kernel is for a case with no launch file; set \"kernel\" in this one's");
+  fs::path Beside = fs::path(Args.operand("CASE") == "-" ? "stdin" : Args.operand("CASE"))
+                        .replace_extension(".json");
+  return triage::guessLaunch(std::move(C), {Args.text("kernel"), Variants, Beside}, Out);
 }
 
 Option jobsOption() {

@@ -13,7 +13,10 @@ ir::LoadOptions readLoadOptions(const Arguments &Args);
 std::vector<Option> sourceOptions();
 capture::SourceOptions readSourceOptions(const Arguments &Args);
 /// The case that the only operand names.
-ir::Case readCase(const Arguments &Args, Console &Out);
+ir::Case readCaseAsGiven(const Arguments &Args, Console &Out);
+/// The same with an inferred launch if it has none: one that fails under a variant, if any does.
+ir::Case readCase(const Arguments &Args, Console &Out,
+                  const std::vector<oracle::Variant> &Variants = {});
 
 /// -j.
 Option jobsOption();

@@ -40,7 +40,6 @@ Exit run(const Arguments &Args, Console &Out) {
   if (Args.has("baseline"))
     throw inputError("usage", "--baseline compares the cases of a folder, and this is one case");
 
-  ir::Case C = readCase(Args, Out);
   if (Args.has("against")) {
     ir::LoadOptions Load = readLoadOptions(Args);
     Load.WithoutLaunch = true;
@@ -48,6 +47,7 @@ Exit run(const Arguments &Args, Console &Out) {
     for (oracle::Variant &V : Variants)
       V.Against = Other;
   }
+  ir::Case C = readCase(Args, Out, Variants);
   report::Record R = triage::diff(C, Variants, readJobs(Args), Out);
   report::Sweep S{C.Name};
   for (const report::VariantResult &Result : R.Variants)

@@ -7,7 +7,7 @@ static Exit run(const Arguments &Args, Console &Out) {
   oracle::Variant V = readVariant(Args);
   triage::Options Opts = readReductionOptions(Args);
   std::unique_ptr<oracle::Oracle> O = oracle::makeOracle();
-  report::Record R = triage::confirm(*O, readCase(Args, Out), V);
+  report::Record R = triage::confirm(*O, readCase(Args, Out, {V}), V);
   if (isBug(R.verdict())) {
     catchInterrupts();
     if (Opts.KeepCause)

@@ -52,7 +52,7 @@ static Exit apply(const Arguments &Args, Console &Out) {
   if (ToFile)
     checkOutputFile(Args, Args.text("output"));
   unsigned Major = Args.number("llvm", ir::OldestLlvm, ir::LinkedLlvm).value_or(ir::LinkedLlvm);
-  ir::Case C = readCase(Args, Out);
+  ir::Case C = readCaseAsGiven(Args, Out);
   if (Args.has("sites"))
     chooseSites(Args, C, Requests);
   Out.status("rewriting");

@@ -3,6 +3,7 @@
 #include "culprit/ir/Bind.h"
 #include "culprit/ir/Module.h"
 #include "culprit/report/Run.h"
+#include "culprit/triage/Guess.h"
 
 namespace culprit::cli {
 
@@ -10,8 +11,6 @@ static Exit run(const Arguments &Args, Console &Out) {
   oracle::Variant V = readVariant(Args);
   interp::Options Options{.Limit = V.Limits, .Seed = V.Seed, .Cpu = V.Cpu};
   ir::Case C = readCase(Args, Out);
-  if (!C.HasLaunch)
-    throw inputError("no-launch", C.Name + " has no launch file; give one with --launch");
 
   ir::OwnedModule M = ir::parse(C.Ir, C.Name);
   report::RunRecord R{.Name = C.Name,
@@ -20,6 +19,8 @@ static Exit run(const Arguments &Args, Console &Out) {
   R.Notes.insert(R.Notes.end(), R.Reference.Notes.begin(), R.Reference.Notes.end());
   if (R.Reference.Result == Verdict::Ok && (!C.Launch.Expect.empty() || C.Launch.ExpectOutput))
     R.Expectation = interp::checkExpectations(R.Reference, C.Launch);
+  if (C.Launch.Inferred)
+    triage::doubtGuess(R.Reference.Result, R.Reference.Why);
   Out.show(R);
   return exitOfCheck(R.verdict());
 }

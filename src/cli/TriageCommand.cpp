@@ -8,7 +8,7 @@ static Exit run(const Arguments &Args, Console &Out) {
   triage::Options Opts = readReductionOptions(Args);
   Opts.TryElsewhere = true;
   checkReportFolder(Args, Opts.Reduce.Directory);
-  ir::Case C = readCase(Args, Out);
+  ir::Case C = readCase(Args, Out, {V});
   catchInterrupts();
   report::Record R = triage::triage(*oracle::makeOracle(), C, V, Opts, Out);
   Out.show(R);

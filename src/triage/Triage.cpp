@@ -4,6 +4,7 @@
 #include "culprit/ir/Module.h"
 #include "culprit/oracle/Retargeting.h"
 #include "culprit/repro/Repro.h"
+#include "culprit/triage/Guess.h"
 
 namespace culprit::triage {
 namespace {
@@ -71,6 +72,8 @@ report::Record confirm(oracle::Oracle &O, const ir::Case &C, const oracle::Varia
   uint64_t Before = O.runs();
   report::Record R{.Case = C, .Variants = {{O.resolve(C, V), O.observe(C, V)}}};
   R.OracleRuns = O.runs() - Before;
+  if (C.Launch.Inferred)
+    doubtGuess(R.Variants[0].Seen.Result, R.Variants[0].Seen.Why);
   // What is blamed, reduced and reported is the kernel that the device got.
   if (isBug(R.verdict()))
     if (auto To = oracle::familyToRetargetTo(target::targetOf(*ir::parse(C.Ir)).Id, V)) {

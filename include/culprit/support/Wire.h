@@ -88,7 +88,7 @@ private:
     if constexpr (std::is_same_v<T, bool>)
       Value = next(1)[0] != 0;
     else if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T>)
-      std::memcpy(&Value, next(sizeof(T)).data(), sizeof(T));
+      next(sizeof(T)).copy(reinterpret_cast<char *>(&Value), sizeof(T));
     else if constexpr (!std::is_empty_v<T>)
       fields(*this, Value);
   }
@@ -123,7 +123,8 @@ private:
   }
   template <class... Ts> void get(std::variant<Ts...> &Value) {
     int Index = read<uint8_t>();
-    if (!((Index-- == 0 && (Value = read<Ts>(), true)) || ...))
+    bool Known = ((Index-- == 0 && (Value = read<Ts>(), true)) || ...);
+    if (!Known)
       fail();
   }
 

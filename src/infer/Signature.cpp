@@ -1,0 +1,144 @@
+#include "Signature.h"
+
+#include "culprit/support/Diagnostic.h"
+#include "culprit/target/Target.h"
+
+#include <fmt/format.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+
+#include <set>
+
+using namespace llvm;
+using culprit::launch::Arg;
+using culprit::launch::Dim3;
+
+namespace culprit::infer {
+namespace {
+
+constexpr uint64_t MostFields = 4096;
+
+bool becomesPointer(const Value &V, unsigned Depth) {
+  return any_of(V.users(), [&](const User *U) {
+    // Of a sum, the base usually comes first.
+    auto *I = dyn_cast<Instruction>(U);
+    return isa<IntToPtrInst>(U) || (Depth && I && I->getOpcode() == Instruction::Add &&
+                                    I->getOperand(0) == &V && becomesPointer(*I, Depth - 1));
+  });
+}
+
+Arg makeValue(Type &T, const std::string &Name, const Supplier &From) {
+  if (T.isPointerTy())
+    return From.Buffer(Name);
+  if (T.isIntegerTy() || T.isFloatingPointTy())
+    return From.Number(T);
+  auto *Vector = dyn_cast<FixedVectorType>(&T);
+  uint64_t Count = Vector           ? Vector->getNumElements()
+                   : T.isArrayTy()  ? T.getArrayNumElements()
+                   : T.isStructTy() ? T.getStructNumElements()
+                                    : 0;
+  if (Count == 0 || Count > MostFields)
+    return {};
+  Arg::List Fields;
+  for (uint64_t I = 0; I < Count; ++I)
+    Fields.Items.push_back(makeValue(*T.getContainedType(T.isStructTy() ? I : 0),
+                                     fmt::format("{}_{}", Name, I), From));
+  return {Fields};
+}
+
+/// A launch file would read a name such as "0x1" or "nan" as a number.
+std::string bufferName(const Argument &P) {
+  StringRef Name = P.getName();
+  bool Plain =
+      !Name.empty() && isAlpha(Name[0]) && all_of(Name, isAlnum) && Name != "nan" && Name != "inf";
+  return Plain ? Name.str() : fmt::format("arg_{}", P.getArgNo());
+}
+
+std::vector<uint32_t> numbersOf(const Function &Kernel, StringRef Attribute) {
+  std::vector<uint32_t> Numbers;
+  for (StringRef Text : llvm::split(Kernel.getFnAttribute(Attribute).getValueAsString(), ','))
+    if (uint32_t Number = 0; to_integer(Text.trim(), Number))
+      Numbers.push_back(Number);
+  return Numbers;
+}
+
+std::optional<Dim3> requiredShape(const Function &Kernel) {
+  std::vector<uint32_t> Sizes = numbersOf(Kernel, "nvvm.reqntid");
+  if (const MDNode *Node = Kernel.getMetadata("reqd_work_group_size"))
+    for (const MDOperand &Size : Node->operands())
+      if (auto *Number = mdconst::dyn_extract_or_null<ConstantInt>(Size))
+        Sizes.push_back(Number->getLimitedValue(UINT32_MAX));
+  if (Sizes.empty() || is_contained(Sizes, 0U))
+    return std::nullopt;
+  Sizes.resize(3, 1);
+  return Dim3{Sizes[0], Sizes[1], Sizes[2]};
+}
+
+} // namespace
+
+bool isAddress(const Value &V) {
+  return V.getType()->isPointerTy() || (V.getType()->isIntegerTy(64) && becomesPointer(V, 2));
+}
+
+std::vector<Arg> makeArguments(const Function &Kernel, const Supplier &From) {
+  const target::Target &Target = target::targetOf(*Kernel.getParent());
+  std::vector<target::AirParameter> Air = target::airParameters(Kernel);
+  std::vector<Arg> Args;
+  for (const Argument &P : Kernel.args()) {
+    Type &T = *P.getType();
+    if (P.getArgNo() < Air.size() && !T.isPointerTy() && Air[P.getArgNo()].Kind != "buffer")
+      continue;
+    if (Type *Pointee = P.hasByRefAttr() ? P.getParamByRefType() : P.getParamByValType())
+      Args.push_back(makeValue(*Pointee, bufferName(P), From));
+    else if (T.isPointerTy() && Target.space(T.getPointerAddressSpace()) == target::Space::Shared)
+      Args.push_back(From.Local());
+    else if (P.use_empty() && !P.hasNonNullAttr() && !P.getDereferenceableBytes())
+      Args.emplace_back();
+    else
+      Args.push_back(isAddress(P) ? From.Buffer(bufferName(P)) : makeValue(T, bufferName(P), From));
+  }
+  return Args;
+}
+
+std::vector<Dim3> blockShapes(const Function &Kernel) {
+  if (target::targetOf(*Kernel.getParent()).Id == target::Family::Host)
+    return {{1, 1, 1}};
+  if (std::optional<Dim3> Shape = requiredShape(Kernel))
+    return {*Shape};
+  uint64_t Least = 1, Most = 1024;
+  if (std::vector<uint32_t> Range = numbersOf(Kernel, "amdgpu-flat-work-group-size");
+      Range.size() == 2)
+    std::tie(Least, Most) = std::pair(std::max(Range[0], 1U), Range[1]);
+  if (std::vector<uint32_t> Sizes = numbersOf(Kernel, "nvvm.maxntid"); !Sizes.empty()) {
+    Sizes.resize(3, 1);
+    Most = launch::volume({Sizes[0], Sizes[1], Sizes[2]});
+  }
+  std::vector<Dim3> Shapes = {{32, 1, 1},  {64, 1, 1}, {4, 1, 1},   {8, 1, 1}, {128, 1, 1},
+                              {256, 1, 1}, {1, 1, 1},  {16, 16, 1}, {8, 8, 1}, {32, 8, 1}};
+  std::erase_if(Shapes, [&](const Dim3 &Shape) {
+    return launch::volume(Shape) < Least || launch::volume(Shape) > Most;
+  });
+  return Shapes.empty() ? std::vector<Dim3>{{static_cast<uint32_t>(Least), 1, 1}} : Shapes;
+}
+
+std::vector<int64_t> comparedConstants(const Function &Kernel) {
+  std::set<int64_t> Found;
+  for (const Function &F : *Kernel.getParent())
+    for (const Instruction &I : instructions(F)) {
+      auto Add = [&](const Value *V) {
+        if (auto *Number = dyn_cast<ConstantInt>(V); Number && Number->getValue().isSignedIntN(63))
+          for (int Offset : {-1, 0, 1})
+            Found.insert(Number->getSExtValue() + Offset);
+      };
+      if (isa<ICmpInst>(I))
+        for_each(I.operand_values(), Add);
+      else if (auto *Switch = dyn_cast<SwitchInst>(&I))
+        for (const auto &Case : Switch->cases())
+          Add(Case.getCaseValue());
+    }
+  return {Found.begin(), Found.end()};
+}
+
+} // namespace culprit::infer
