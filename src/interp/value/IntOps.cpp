@@ -1,0 +1,438 @@
+// Each operation is computed on the operands' samples; LLVM's known-bits rules then say which bits
+// of the result are the same for every other possibility.
+#include "value/IntOps.h"
+
+#include <llvm/IR/Instructions.h>
+#include <llvm/Support/KnownBits.h>
+
+using namespace llvm;
+
+namespace culprit::interp {
+
+Integer::Integer(Context &C, const Value *Slots, unsigned Width)
+    : Bits(Width, 0), Unknown(Width, 0) {
+  for (unsigned Low = 0; Low < Width; Low += 64) {
+    unsigned Size = std::min(64U, Width - Low);
+    Value V = Slots[Low / 64];
+    if (!V.isExact())
+      V = C.flatten(V, Size);
+    if (Width <= 64)
+      Bits = V.Bits;
+    else
+      Bits.insertBits(V.Bits, Low, Size);
+    if (V.isExact())
+      continue;
+    Unknown.insertBits(C.unknownBits(V) & lowBits(Size), Low, Size);
+    From = isExact() ? C.originOf(V) : C.stronger(From, C.originOf(V));
+    How = isExact() ? V.state() : std::min(How, V.state());
+  }
+}
+
+void Integer::store(Context &C, Value *Slots) const {
+  for (unsigned I = 0; I < slotsFor(width()); ++I)
+    Slots[I] = isPoison() ? Context::poison(From)
+                          : C.unknown(How, Bits.getRawData()[I], Unknown.getRawData()[I], From);
+}
+
+Value Integer::value(Context &C) const {
+  assert(width() <= 64 && "the integer does not fit one slot");
+  Value V;
+  store(C, &V);
+  return V;
+}
+
+namespace {
+
+/// Bits, or the reason why there are none.
+struct Outcome {
+  APInt Bits;
+  const char *Poison = nullptr;
+};
+
+Outcome unless(bool Broken, const char *Reason, APInt Bits) {
+  return {std::move(Bits), Broken ? Reason : nullptr};
+}
+
+using Checked = APInt (APInt::*)(const APInt &, bool &) const;
+
+Outcome wrapping(const APInt &A, const APInt &B, IntFlags Flags, Checked Unsigned, Checked Signed) {
+  bool Wrapped = false;
+  APInt Result = (A.*Unsigned)(B, Wrapped);
+  if (Wrapped && Flags.NoUnsignedWrap)
+    return {Result, "it overflowed despite nuw"};
+  if (Flags.NoSignedWrap)
+    (void)(A.*Signed)(B, Wrapped);
+  return unless(Flags.NoSignedWrap && Wrapped, "it overflowed despite nsw", Result);
+}
+
+Outcome compute(IntOp Op, const APInt &A, const APInt &B, IntFlags Flags) {
+  const char *Inexact = "it dropped bits despite exact";
+  bool IsShift = Op == IntOp::Shl || Op == IntOp::LShr || Op == IntOp::AShr;
+  if (IsShift && B.uge(A.getBitWidth()))
+    return {A, "the shift amount is not less than the width"};
+  switch (Op) {
+  case IntOp::Add:
+    return wrapping(A, B, Flags, &APInt::uadd_ov, &APInt::sadd_ov);
+  case IntOp::Sub:
+    return wrapping(A, B, Flags, &APInt::usub_ov, &APInt::ssub_ov);
+  case IntOp::Mul:
+    return wrapping(A, B, Flags, &APInt::umul_ov, &APInt::smul_ov);
+  case IntOp::Shl:
+    return wrapping(A, B, Flags, &APInt::ushl_ov, &APInt::sshl_ov);
+  case IntOp::UDiv:
+    return unless(Flags.Exact && !A.urem(B).isZero(), Inexact, A.udiv(B));
+  case IntOp::SDiv:
+    return unless(Flags.Exact && !A.srem(B).isZero(), Inexact, A.sdiv(B));
+  case IntOp::URem:
+    return {A.urem(B)};
+  case IntOp::SRem:
+    return {A.srem(B)};
+  case IntOp::LShr:
+    return unless(Flags.Exact && B.ugt(A.countr_zero()), Inexact, A.lshr(B));
+  case IntOp::AShr:
+    return unless(Flags.Exact && B.ugt(A.countr_zero()), Inexact, A.ashr(B));
+  case IntOp::And:
+    return {A & B};
+  case IntOp::Or:
+    return unless(Flags.Disjoint && A.intersects(B), "the operands are not disjoint", A | B);
+  case IntOp::Xor:
+    return {A ^ B};
+  case IntOp::UMin:
+    return {APIntOps::umin(A, B)};
+  case IntOp::UMax:
+    return {APIntOps::umax(A, B)};
+  case IntOp::SMin:
+    return {APIntOps::smin(A, B)};
+  case IntOp::SMax:
+    return {APIntOps::smax(A, B)};
+  case IntOp::UAddSat:
+    return {A.uadd_sat(B)};
+  case IntOp::SAddSat:
+    return {A.sadd_sat(B)};
+  case IntOp::USubSat:
+    return {A.usub_sat(B)};
+  case IntOp::SSubSat:
+    return {A.ssub_sat(B)};
+  case IntOp::UMulHigh:
+    return {APIntOps::mulhu(A, B)};
+  case IntOp::SMulHigh:
+    break;
+  }
+  return {APIntOps::mulhs(A, B)};
+}
+
+KnownBits propagate(IntOp Op, const KnownBits &A, const KnownBits &B) {
+  switch (Op) {
+  case IntOp::Add:
+    return KnownBits::add(A, B);
+  case IntOp::Sub:
+    return KnownBits::sub(A, B);
+  case IntOp::Mul:
+    return KnownBits::mul(A, B);
+  case IntOp::Shl:
+    return KnownBits::shl(A, B);
+  case IntOp::UDiv:
+    return KnownBits::udiv(A, B);
+  case IntOp::SDiv:
+    return KnownBits::sdiv(A, B);
+  case IntOp::URem:
+    return KnownBits::urem(A, B);
+  case IntOp::SRem:
+    return KnownBits::srem(A, B);
+  case IntOp::LShr:
+    return KnownBits::lshr(A, B);
+  case IntOp::AShr:
+    return KnownBits::ashr(A, B);
+  case IntOp::And:
+    return A & B;
+  case IntOp::Or:
+    return A | B;
+  case IntOp::Xor:
+    return A ^ B;
+  case IntOp::UMin:
+    return KnownBits::umin(A, B);
+  case IntOp::UMax:
+    return KnownBits::umax(A, B);
+  case IntOp::SMin:
+    return KnownBits::smin(A, B);
+  case IntOp::SMax:
+    return KnownBits::smax(A, B);
+  case IntOp::UAddSat:
+    return KnownBits::uadd_sat(A, B);
+  case IntOp::SAddSat:
+    return KnownBits::sadd_sat(A, B);
+  case IntOp::USubSat:
+    return KnownBits::usub_sat(A, B);
+  case IntOp::SSubSat:
+    return KnownBits::ssub_sat(A, B);
+  case IntOp::UMulHigh:
+    return KnownBits::mulhu(A, B);
+  case IntOp::SMulHigh:
+    break;
+  }
+  return KnownBits::mulhs(A, B);
+}
+
+KnownBits knownBits(const Integer &A) {
+  KnownBits Known(A.width());
+  Known.One = A.Bits & ~A.Unknown;
+  Known.Zero = ~A.Bits & ~A.Unknown;
+  return Known;
+}
+
+/// The possibilities that are likeliest to break a promise.
+SmallVector<APInt, 4> extremes(const Integer &A) {
+  if (A.isExact())
+    return {A.Bits};
+  KnownBits Known = knownBits(A);
+  return {Known.getMinValue(), Known.getMaxValue(), Known.getSignedMinValue(),
+          Known.getSignedMaxValue()};
+}
+
+Integer poisonFrom(unsigned Width, OriginId From) {
+  Integer Result(APInt(Width, 0));
+  Result.How = State::Poison;
+  Result.From = From;
+  return Result;
+}
+
+Integer newPoison(Context &C, unsigned Width, const char *Reason,
+                  ArrayRef<const Integer *> Operands) {
+  Origin O{Cause::Operation, Reason};
+  for (const Integer *Operand : Operands) {
+    // An operand that was already unknown is the better explanation, and a race must not be lost.
+    if (!Operand->isExact() && C[Operand->From].Why >= Cause::Unknowable)
+      return poisonFrom(Width, Operand->From);
+    if (Operand->width() <= 64 && O.OperandCount < O.Operands.size())
+      O.Operands[O.OperandCount++] = Operand->Bits.getSExtValue();
+  }
+  return poisonFrom(Width, C.detailedOrigin(O));
+}
+
+/// The result of an operation of which some operand is undef or free.
+Integer uncertain(Context &C, APInt Sample, APInt Unknown, ArrayRef<const Integer *> Operands,
+                  bool MayBePoison) {
+  Integer Result(std::move(Sample));
+  if (MayBePoison)
+    Unknown.setAllBits();
+  if (Unknown.isZero())
+    return Result;
+  Result.Unknown = std::move(Unknown);
+  for (const Integer *Operand : Operands) {
+    if (Operand->isExact())
+      continue;
+    Result.From = Result.isExact() ? Operand->From : C.stronger(Result.From, Operand->From);
+    Result.How = Result.isExact() ? Operand->How : std::min(Result.How, Operand->How);
+  }
+  // The compiler may pick the value of an undef that breaks the promise.
+  if (MayBePoison && Result.How == State::Undef && !C.Concrete)
+    Result.How = State::Poison;
+  return Result;
+}
+
+APInt unknownIn(const KnownBits &Known) { return ~(Known.Zero ^ Known.One); }
+
+bool mayEqual(const Integer &A, const APInt &Bits) { return (A.Bits ^ Bits).isSubsetOf(A.Unknown); }
+
+void decide(Context &C, const Integer &A) {
+  if (!A.isExact())
+    C.decide(A.isPoison() ? Context::poison(A.From) : C.unknown(A.How, 0, 1, A.From), 1,
+             Demand::Divisor);
+}
+
+void checkDivision(Context &C, const Integer &A, const Integer &B, bool Signed) {
+  unsigned Width = A.width();
+  if (B.isPoison() || mayEqual(B, APInt(Width, 0)))
+    decide(C, B);
+  if (B.Bits.isZero())
+    C.invalid("division-by-zero", "division by zero");
+  APInt Least = APInt::getSignedMinValue(Width);
+  if (!Signed || !mayEqual(B, APInt::getAllOnes(Width)) || !(A.isPoison() || mayEqual(A, Least)))
+    return;
+  decide(C, B);
+  if (!B.Bits.isAllOnes())
+    return;
+  if (A.How == State::Free)
+    decide(C, A);
+  if (A.Bits == Least || A.isPoison() || (A.How == State::Undef && !C.Concrete))
+    C.invalid("division-overflow", "the least signed value is divided by -1",
+              A.isExact() ? std::vector<Diagnostic::Detail>() : C.explain(A.From));
+}
+
+bool holdsFloat(Value V) { return V.state() == State::Range || V.state() == State::Mixed; }
+
+/// Shifts by whole bytes, and logic in which each byte either passes or is a constant.
+std::optional<Value> moveBytes(Context &C, IntOp Op, unsigned Width, Value A, Value B) {
+  if (Op == IntOp::Shl || Op == IntOp::LShr) {
+    if (!B.isExact() || B.Bits % 8 != 0 || B.Bits == 0 || B.Bits >= Width)
+      return std::nullopt;
+    auto Amount = static_cast<unsigned>(B.Bits);
+    Piece Kept{C.slice({A, Width}, Op == IntOp::Shl ? 0 : Amount, Width - Amount), Width - Amount};
+    Piece Zeros{exact(0), Amount};
+    return Op == IntOp::Shl ? C.concat({Zeros, Kept}) : C.concat({Kept, Zeros});
+  }
+  if (Op != IntOp::And && Op != IntOp::Or)
+    return std::nullopt;
+  Value Passes = exact(Op == IntOp::And ? 0xff : 0), Wins = exact(~Passes.Bits, 8);
+  SmallVector<Piece, 8> Bytes;
+  for (unsigned Low = 0; Low < Width; Low += 8) {
+    Value X = C.slice({A, Width}, Low, 8), Y = C.slice({B, Width}, Low, 8);
+    if (X != Passes && Y != Passes && (Op == IntOp::Or || (X != Wins && Y != Wins)))
+      return std::nullopt;
+    Bytes.push_back({X == Passes ? Y : Y == Passes ? X : Wins, 8});
+  }
+  return C.concat(Bytes);
+}
+
+} // namespace
+
+Integer intOp(Context &C, IntOp Op, const Integer &A, const Integer &B, IntFlags Flags) {
+  bool Signed = Op == IntOp::SDiv || Op == IntOp::SRem;
+  bool Divides = Signed || Op == IntOp::UDiv || Op == IntOp::URem;
+  if (Divides)
+    checkDivision(C, A, B, Signed);
+  if (A.isPoison() || B.isPoison())
+    return A.isPoison() ? A : B;
+  Outcome Sample = compute(Op, A.Bits, B.Bits, Flags);
+  if (Sample.Poison)
+    return newPoison(C, A.width(), Sample.Poison, {&A, &B});
+  if (A.isExact() && B.isExact())
+    return Integer(std::move(Sample.Bits));
+  bool MayBePoison = false;
+  for (const APInt &X : extremes(A))
+    for (const APInt &Y : extremes(B))
+      MayBePoison |= !(Divides && Y.isZero()) && compute(Op, X, Y, Flags).Poison;
+  return uncertain(C, Sample.Bits, unknownIn(propagate(Op, knownBits(A), knownBits(B))), {&A, &B},
+                   MayBePoison);
+}
+
+Integer intCompare(Context &C, CmpInst::Predicate P, const Integer &A, const Integer &B,
+                   IntFlags Flags) {
+  if (A.isPoison() || B.isPoison())
+    return poisonFrom(1, A.isPoison() ? A.From : B.From);
+  if (Flags.SameSign && A.Bits.isNegative() != B.Bits.isNegative())
+    return newPoison(C, 1, "the signs differ despite samesign", {&A, &B});
+  bool Sample = ICmpInst::compare(A.Bits, B.Bits, P);
+  if (A.isExact() && B.isExact())
+    return Integer(APInt(1, Sample));
+  bool Open = !ICmpInst::compare(knownBits(A), knownBits(B), P);
+  Integer Result = uncertain(C, APInt(1, Sample), APInt(1, Open), {&A, &B},
+                             Flags.SameSign && (A.Unknown | B.Unknown).isNegative());
+  if (Open && Result.How == State::Free && C[Result.From].Why != Cause::Schedule) {
+    C.Seen.Ambiguous = true;
+    Result.Bits = C.Choose.guess(Sample);
+  }
+  return Result;
+}
+
+Integer intResize(Context &C, const Integer &A, unsigned Width, bool Signed, IntFlags Flags) {
+  if (A.isPoison())
+    return poisonFrom(Width, A.From);
+  auto Breaks = [&](const APInt &Bits) {
+    return (Flags.NoUnsignedWrap && !Bits.isIntN(Width)) ||
+           (Flags.NoSignedWrap && !Bits.isSignedIntN(Width)) ||
+           (Flags.NonNegative && Bits.isNegative());
+  };
+  auto Resize = [&](const APInt &Bits) {
+    return Signed ? Bits.sextOrTrunc(Width) : Bits.zextOrTrunc(Width);
+  };
+  if (Breaks(A.Bits))
+    return newPoison(C, Width,
+                     Flags.NonNegative ? "the operand is negative despite nneg"
+                                       : "the truncation lost bits despite nuw or nsw",
+                     {&A});
+  if (A.isExact())
+    return Integer(Resize(A.Bits));
+  return uncertain(C, Resize(A.Bits), Resize(A.Unknown), {&A}, any_of(extremes(A), Breaks));
+}
+
+Integer intFunction(Context &C, unsigned Width, ArrayRef<Integer> Operands, IntFunction F) {
+  SmallVector<APInt, 4> Samples;
+  SmallVector<const Integer *, 4> All;
+  for (const Integer &Operand : Operands) {
+    if (Operand.isPoison())
+      return poisonFrom(Width, Operand.From);
+    Samples.push_back(Operand.Bits);
+    All.push_back(&Operand);
+  }
+  std::optional<APInt> Sample = F(Samples);
+  if (!Sample)
+    return newPoison(C, Width, "the result is poison for these operands", All);
+  if (all_of(Operands, [](const Integer &Operand) { return Operand.isExact(); }))
+    return Integer(std::move(*Sample));
+  bool MayBePoison = false;
+  for (auto [Index, Operand] : enumerate(Operands)) {
+    for (const APInt &Extreme : extremes(Operand)) {
+      Samples[Index] = Extreme;
+      MayBePoison |= !F(Samples);
+    }
+    Samples[Index] = Operand.Bits;
+  }
+  return uncertain(C, *Sample, APInt::getAllOnes(Width), All, MayBePoison);
+}
+
+Value intOp(Context &C, IntOp Op, unsigned Width, Value A, Value B, IntFlags Flags) {
+  Value Result = intOp(C, Op, Integer(C, &A, Width), Integer(C, &B, Width), Flags).value(C);
+  if (!Result.isPoison() && (holdsFloat(A) || holdsFloat(B)))
+    return moveBytes(C, Op, Width, A, B).value_or(Result);
+  return Result;
+}
+
+Value intCompare(Context &C, CmpInst::Predicate P, unsigned Width, Value A, Value B) {
+  return intCompare(C, P, Integer(C, &A, Width), Integer(C, &B, Width)).value(C);
+}
+
+Value intResize(Context &C, Value A, unsigned From, unsigned To, bool Signed, IntFlags Flags) {
+  if (From == To)
+    return A;
+  Value Result = intResize(C, Integer(C, &A, From), To, Signed, Flags).value(C);
+  if (Result.isPoison() || !holdsFloat(A) || To % 8 != 0 || (Signed && To > From))
+    return Result;
+  return To < From ? C.slice({A, From}, 0, To) : C.concat({{A, From}, {exact(0), To - From}});
+}
+
+Value intFunction(Context &C, unsigned Width, ArrayRef<Piece> Operands,
+                  function_ref<uint64_t(ArrayRef<uint64_t>)> F) {
+  SmallVector<Integer, 4> Integers;
+  for (const Piece &Operand : Operands)
+    Integers.emplace_back(C, &Operand.V, Operand.Width);
+  auto OnWords = [&](ArrayRef<APInt> Samples) {
+    SmallVector<uint64_t, 4> Words;
+    for (const APInt &Sample : Samples)
+      Words.push_back(Sample.getZExtValue());
+    return std::optional(APInt(Width, F(Words) & lowBits(Width)));
+  };
+  return intFunction(C, Width, Integers, OnWords).value(C);
+}
+
+Value select(Context &C, Value Condition, unsigned Width, Value IfTrue, Value IfFalse,
+             std::optional<Format> F) {
+  if (Condition.isPoison())
+    return Condition;
+  Value Taken = Condition.Bits ? IfTrue : IfFalse, Other = Condition.Bits ? IfFalse : IfTrue;
+  if (Condition.isExact() || Taken == Other || Taken.isPoison())
+    return Taken;
+  if (Other.isPoison()) {
+    if (Condition.state() == State::Undef && !C.Concrete)
+      return Other;
+    return C.free(Taken, Width, C.originOf(Condition));
+  }
+  auto IsNumber = [&](Value V) { return (V.isExact() || isRangeOf(V, *F)) && !isNaN(*F, V.Bits); };
+  if (F && !C.Concrete && C[C.originOf(Condition)].Why == Cause::Rounding && IsNumber(Taken) &&
+      IsNumber(Other)) {
+    Span Both = toSpan(*F, Taken), Second = toSpan(*F, Other);
+    Both.include(Second.Low);
+    Both.include(Second.High);
+    Both.Product = false;
+    Both.Loose |= Second.Loose;
+    return fromSpan(*F, Both);
+  }
+  Integer Chooses(C, &Condition, 1), A(C, &Taken, Width), B(C, &Other, Width);
+  Value Result =
+      uncertain(C, A.Bits, (A.Bits ^ B.Bits) | A.Unknown | B.Unknown, {&Chooses, &A, &B}, false)
+          .value(C);
+  Result.Object = Taken.provenance();
+  return Result;
+}
+
+} // namespace culprit::interp
