@@ -57,6 +57,7 @@ struct Reference {
   Diagnostic Why;
   std::vector<BufferState> Buffers; ///< Buffers, then globals.
   std::vector<std::string> Printed; ///< One entry per call, in no fixed order.
+  bool PrintsVary = false;          ///< `Printed` is only one of the texts allowed.
   ElementCounts Counts;
   uint64_t Steps = 0;
   /// A choice decided a branch or an address, so the run was repeated with other seeds.

@@ -45,7 +45,12 @@ public:
     return Plan.Guessing == Choices::Guess::Opposite ? !Sample : Values.next() & 1;
   }
 
-  unsigned layoutRound() const { return Plan.LayoutRound; }
+  /// What a race makes of the bits that this schedule gave. It draws nothing, so that the run which
+  /// knows of the race stays in step with the one that found it.
+  uint64_t disturb(uint64_t Bits) const { return Plan.ValueRound % 2 ? ~Bits : Bits; }
+
+  /// Whether objects are laid out downward, and lanes that may part do so.
+  bool reverses() const { return Plan.LayoutRound % 2; }
 
   /// One of `Count` places for an object: the last, the first, then any.
   uint64_t place(uint64_t Count) {

@@ -251,8 +251,8 @@ void Context::requireDefined(Value V, unsigned Width, Demand Use) {
     invalid("data-race", fmt::format(fmt::runtime(Text.Message), "the result of a data race"),
             explain(From));
   invalid(V.isPoison() ? Text.PoisonKind : Text.UndefKind,
-          fmt::format(fmt::runtime(Text.Message), V.isPoison() ? "poison" : "undef"),
-          explain(From));
+          fmt::format(fmt::runtime(Text.Message), V.isPoison() ? "poison" : "undef"), explain(From),
+          Origins[From].Why);
 }
 
 uint64_t Context::decideInexact(Value V, unsigned Width, Demand Use) {
@@ -264,6 +264,7 @@ uint64_t Context::decideInexact(Value V, unsigned Width, Demand Use) {
   if (From.Why == Cause::Unsupported)
     unsupported("unsupported-operation", From.Reason);
   Seen.Decided = true;
+  Seen.Rounded |= From.Why == Cause::Rounding;
   Seen.Unknowable |= From.Why == Cause::Unknowable;
   return V.Bits;
 }
@@ -280,10 +281,10 @@ Diagnostic Context::locate(std::string Kind, std::string Message) const {
 }
 
 void Context::invalid(std::string Kind, const std::string &Message,
-                      std::vector<Diagnostic::Detail> More) const {
+                      std::vector<Diagnostic::Detail> More, std::optional<Cause> From) const {
   Diagnostic D = locate(std::move(Kind), "undefined behaviour: " + Message);
   append_range(D.Details, More);
-  throw Stop{Verdict::Invalid, std::move(D)};
+  throw Stop{Verdict::Invalid, std::move(D), From};
 }
 
 void Context::unsupported(std::string Kind, std::string Message) const {
@@ -306,7 +307,8 @@ std::vector<Diagnostic::Detail> Context::explain(OriginId From) const {
     Lines.push_back({"from", Describe(*O.At, O.Thread)});
   std::string Reason = O.Reason;
   if (O.OperandCount)
-    Reason += fmt::format(", given {}", fmt::join(ArrayRef(O.Operands.data(), O.OperandCount), " and "));
+    Reason +=
+        fmt::format(", given {}", fmt::join(ArrayRef(O.Operands.data(), O.OperandCount), " and "));
   Lines.push_back({O.At ? "why" : "from", Reason});
   if (O.Other)
     Lines.push_back({"other", Describe(*O.Other, O.OtherThread)});

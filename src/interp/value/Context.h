@@ -1,4 +1,5 @@
-// What the values of one run share: the tables behind their tags, the chooser, and the means to stop.
+// What the values of one run share: the tables behind their tags, the chooser, and the means to
+// stop.
 #pragma once
 
 #include "culprit/interp/Reference.h"
@@ -49,6 +50,7 @@ using OriginId = uint32_t;
 struct Stop {
   Verdict Result;
   Diagnostic Why;
+  std::optional<Cause> From; ///< Of the value that made it undefined behaviour.
 };
 
 /// A use that needs one definite value.
@@ -58,9 +60,18 @@ enum class Demand : uint8_t { Branch, Address, Divisor, Operand };
 struct Facts {
   bool Decided = false;    ///< A choice decided a branch or an address.
   bool Ambiguous = false;  ///< A comparison could have gone either way.
+  bool Scheduled = false;  ///< The order of atomic operations decided a value.
   bool Exposed = false;    ///< An address was used as a number.
   bool Unknowable = false; ///< A value of that cause decided something.
+  bool Rounded = false;    ///< Likewise.
   bool NeededProgress = false;
+
+  void operator|=(const Facts &Other) {
+    for (bool Facts::*Fact :
+         {&Facts::Decided, &Facts::Ambiguous, &Facts::Scheduled, &Facts::Exposed,
+          &Facts::Unknowable, &Facts::Rounded, &Facts::NeededProgress})
+      this->*Fact |= Other.*Fact;
+  }
 };
 
 /// A value with its width, as part of a wider one.
@@ -130,7 +141,8 @@ public:
   void requireDefined(Value V, unsigned Width, Demand Use);
 
   [[noreturn]] void invalid(std::string Kind, const std::string &Message,
-                            std::vector<Diagnostic::Detail> More = {}) const;
+                            std::vector<Diagnostic::Detail> More = {},
+                            std::optional<Cause> From = std::nullopt) const;
   [[noreturn]] void unsupported(std::string Kind, std::string Message) const;
   [[noreturn]] void inconclusive(std::string Kind, std::string Message) const;
   /// The lines that say where a value came from.

@@ -69,7 +69,8 @@ FloatInputs::FloatInputs(Context &C, Format F, ArrayRef<Value> Operands, const F
     if (!V.isExact() && !isRangeOf(V, F))
       V = C.flatten(V, widthOf(F));
     if (!V.isExact() && !isRangeOf(V, F)) {
-      bool MayBreakFlag = V.state() == State::Undef && !C.Concrete && (Rules.NoNaN || Rules.NoInfinity);
+      bool MayBreakFlag =
+          V.state() == State::Undef && !C.Concrete && (Rules.NoNaN || Rules.NoInfinity);
       Note(MayBreakFlag ? State::Poison : V.state(), C.originOf(V));
       V = exact(V.Bits);
     } else if (const char *Reason = brokenFlag(F, V.Bits, Rules)) {
@@ -89,7 +90,8 @@ FloatInputs::FloatInputs(Context &C, Format F, ArrayRef<Value> Operands, const F
 }
 
 bool FloatInputs::allPoints() const {
-  return std::all_of(Spans.begin(), Spans.begin() + Count, [](const Span &S) { return S.isPoint(); });
+  return std::all_of(Spans.begin(), Spans.begin() + Count,
+                     [](const Span &S) { return S.isPoint(); });
 }
 
 std::optional<Value> FloatInputs::taint(uint64_t Sample, unsigned Width) const {
@@ -122,7 +124,8 @@ bool FloatInputs::includeCorners(Span &Result, Format To, Evaluate Function) con
 Value unbounded(Context &C, Format F, uint64_t Sample) {
   if (C.Concrete)
     return exact(Sample);
-  return C.free(exact(Sample), widthOf(F), C.origin(Cause::Rounding, "no interval holds the result"));
+  return C.free(exact(Sample), widthOf(F),
+                C.origin(Cause::Rounding, "no interval holds the result"));
 }
 
 Value finishFloat(Context &C, Format F, Span Result, const FloatRules &Rules) {

@@ -74,7 +74,8 @@ unsigned departureNamed(const std::string &Name) {
 bool hasAirOption(const Module &M, StringRef Option) {
   const NamedMDNode *Options = M.getNamedMetadata("air.compile_options");
   return Options && any_of(Options->operands(), [&](const MDNode *Node) {
-           auto *Text = Node->getNumOperands() ? dyn_cast_or_null<MDString>(Node->getOperand(0)) : nullptr;
+           auto *Text =
+               Node->getNumOperands() ? dyn_cast_or_null<MDString>(Node->getOperand(0)) : nullptr;
            return Text && Text->getString() == Option;
          });
 }

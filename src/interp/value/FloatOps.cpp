@@ -1,5 +1,6 @@
-// Rounding is monotonic, so an operation that is monotonic in each operand takes its extremes at the
-// corners of the operands' intervals. Correlation between operands is ignored, which only widens.
+// Rounding is monotonic, so an operation that is monotonic in each operand takes its extremes at
+// the corners of the operands' intervals. Correlation between operands is ignored, which only
+// widens.
 #include "value/FloatOps.h"
 
 #include "value/FloatInputs.h"
@@ -65,7 +66,8 @@ bool allowFusing(Format F, const FloatInputs &In, Span &Result) {
 }
 
 /// Adds the results of a multiplication and an addition that are rounded one by one.
-bool includeUnfused(Context &C, Format F, ArrayRef<Value> Operands, FloatRules Rules, Span &Result) {
+bool includeUnfused(Context &C, Format F, ArrayRef<Value> Operands, FloatRules Rules,
+                    Span &Result) {
   Rules = {.Rounding = Rules.Rounding, .Tiny = Rules.Tiny};
   Value Product = floatOp(C, FloatOp::Mul, F, Operands.take_front(2), Rules);
   Rules.Fuse = true;
@@ -86,16 +88,15 @@ bool includeEitherZero(Format F, const FloatInputs &In, Span &Result) {
     if (isNaN(F, In.Samples[I]) && !(In.Samples[I] & quietBit(F)))
       return isNaN(F, In.Samples[1 - I]);
   const Span &A = In.Spans[0], &B = In.Spans[1];
-  if (A.holdsZero() && B.holdsZero() && std::min(A.Low, B.Low) < 0 && std::max(A.High, B.High) >= 0) {
+  if (A.holdsZero() && B.holdsZero() && std::min(A.Low, B.Low) < 0 &&
+      std::max(A.High, B.High) >= 0) {
     Result.include(0);
     Result.include(-1);
   }
   return true;
 }
 
-Span negated(Span S) {
-  return {~S.High, ~S.Sample, ~S.Low, S.Product, S.AnyNaN, S.Loose};
-}
+Span negated(Span S) { return {~S.High, ~S.Sample, ~S.Low, S.Product, S.AnyNaN, S.Loose}; }
 
 Span absolute(Span S) {
   if (S.High < 0)
@@ -190,7 +191,8 @@ Value floatOp(Context &C, FloatOp Op, Format F, ArrayRef<Value> Operands, const 
   if (C.Concrete)
     return finishFloat(C, F, Result, Rules);
 
-  bool Bounded = In.allPoints() || (!hidesExtreme(Op, F, In) && In.includeCorners(Result, F, Evaluate));
+  bool Bounded =
+      In.allPoints() || (!hidesExtreme(Op, F, In) && In.includeCorners(Result, F, Evaluate));
   if (Op == FloatOp::Mul && Rules.Fuse && !isNaN(F, Sample))
     Bounded = Bounded && allowFusing(F, In, Result);
   else if (Op == FloatOp::MulAdd)
@@ -252,7 +254,8 @@ Value floatCompare(Context &C, CmpInst::Predicate P, Format F, Value A, Value B,
   if (Sample != Unordered && !Same)
     Possible |= (In.low(0) < In.high(1) ? Less : 0) | (In.high(0) > In.low(1) ? Greater : 0) |
                 (In.low(0) <= In.high(1) && In.high(0) >= In.low(1) ? Equal : 0);
-  if ((P == CmpInst::FCMP_TRUE || P == CmpInst::FCMP_FALSE) && !In.taint(0, 1).value_or(Value()).isPoison())
+  if ((P == CmpInst::FCMP_TRUE || P == CmpInst::FCMP_FALSE) &&
+      !In.taint(0, 1).value_or(Value()).isPoison())
     return exact(P == CmpInst::FCMP_TRUE);
   return truthOf(C, In, P & Sample, (P & Possible) == 0 || (P & Possible) == Possible);
 }
@@ -296,9 +299,10 @@ Integer floatToInt(Context &C, Format F, Value A, const ToInteger &How) {
   auto Convert = [&](int64_t Ordinal) {
     APSInt Result(How.Width, !How.Signed);
     bool IsExact = false;
-    Fits &= toAPFloat(F, fromOrdinal(F, Ordinal)).convertToInteger(Result, How.Rounding, &IsExact) !=
-                APFloat::opInvalidOp ||
-            How.Saturate;
+    Fits &=
+        toAPFloat(F, fromOrdinal(F, Ordinal)).convertToInteger(Result, How.Rounding, &IsExact) !=
+            APFloat::opInvalidOp ||
+        How.Saturate;
     return APInt(Result);
   };
   const Span &S = In.Spans[0];

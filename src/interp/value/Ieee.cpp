@@ -25,7 +25,8 @@ uint64_t squareRoot(Format F, uint64_t Bits, RoundingMode Mode) {
   return Nearest - (Excess > 0);
 }
 
-template <class Float, class Word> std::optional<uint64_t> onHost(FloatOp Op, const uint64_t *Bits) {
+template <class Float, class Word>
+std::optional<uint64_t> onHost(FloatOp Op, const uint64_t *Bits) {
   auto At = [&](unsigned I) { return std::bit_cast<Float>(static_cast<Word>(Bits[I])); };
   switch (Op) {
   case FloatOp::Add:

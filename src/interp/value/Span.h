@@ -114,9 +114,7 @@ inline bool isRangeOf(Value V, Format F) {
          makeTag(State::Range, uint32_t(F) << range::FormatShift) >> range::PartShift;
 }
 
-inline bool isProduct(Value V) {
-  return V.state() == State::Range && (V.Tag & range::ProductFlag);
-}
+inline bool isProduct(Value V) { return V.state() == State::Range && (V.Tag & range::ProductFlag); }
 
 inline Value fromSpan(Format F, const Span &S) {
   uint64_t Bits = fromOrdinal(F, S.Sample);

@@ -1,0 +1,197 @@
+#include "culprit/interp/Reference.h"
+
+#include "culprit/interp/Trace.h"
+#include "culprit/support/Text.h"
+#include "result/Samples.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace culprit::interp {
+
+namespace {
+
+using Kind = Element::Kind;
+
+/// A guess may lead into a loop that no real run enters.
+constexpr uint64_t GuessSlowdown = 8, GuessSteps = 1'000'000;
+/// An interval that is wider than this, relative to its value, is written down as "any".
+constexpr double MaxExpectedRtol = 1e-3;
+
+/// A race, or something that we cannot evaluate, matters once it reaches an output.
+std::optional<Stop> checkOutputs(const Run &R) {
+  for (const Contents &Buffer : R.Buffers) {
+    for (auto [Number, Part] : enumerate(Buffer.Parts)) {
+      for (size_t I = 0; Part && I < Part->Outcomes.size(); ++I) {
+        const Outcome &O = Part->Outcomes[I];
+        if (O.How == State::Exact || O.Why < Cause::Race)
+          continue;
+        const Context &C = R.M->C;
+        std::string Place = fmt::format("{}[{}]", Buffer.Name, Number * Buffer.perPart() + I);
+        if (O.Why == Cause::Race)
+          return Stop{Verdict::Invalid,
+                      {"data-race", "undefined behaviour: a data race decides " + Place,
+                       C.explain(O.From)}};
+        Diagnostic Why{"unsupported-operation", C[O.From].Reason};
+        if (C[O.From].At)
+          Why.add("at", describeAt(*C[O.From].At));
+        return Stop{Verdict::Unsupported, Why.add("note", Place + " depends on it")};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+/// Why the run does not give a reference, if it does not.
+std::optional<Stop> objection(const Run &R, bool IsFirst) {
+  const Facts &Seen = R.seen();
+  if (Seen.Unknowable && R.M->UncheckedGroups)
+    return Stop{
+        Verdict::Inconclusive,
+        {"unchecked-groups",
+         "what the groups that were not run do decides a branch or an address in the others"}};
+  std::optional<Stop> Why = R.Stopped ? R.Stopped : checkOutputs(R);
+  // An interval may hold values that no device gives.
+  if (Why && Why->Result == Verdict::Invalid && (Seen.Unknowable || (!IsFirst && Seen.Rounded))) {
+    Why->Result = Verdict::Inconclusive;
+    Why->Why.add("note", Seen.Unknowable ? "this depends on which lanes run together"
+                                         : "this depends on how floats are rounded");
+  }
+  return Why;
+}
+
+void fill(Reference &R, std::vector<Contents> Buffers) {
+  for (Contents &Buffer : Buffers) {
+    for (auto [Number, Part] : enumerate(Buffer.Parts)) {
+      if (!Part)
+        continue;
+      Part->Stores = {};
+      for (auto [I, Writer] : enumerate(Part->Writers)) {
+        if (!Writer)
+          continue;
+        Kind How = Part->Outcomes.empty() ? Kind::Exact : Part->Outcomes[I].Allowed.How;
+        ++(How == Kind::Free      ? R.Counts.Free
+           : How == Kind::Bounded ? R.Counts.Bounded
+                                  : R.Counts.Exact);
+      }
+    }
+    R.Buffers.emplace_back(std::make_shared<const Contents>(std::move(Buffer)));
+  }
+}
+
+Reference begin(const Run &First) {
+  const Machine &M = *First.M;
+  Reference R{.Printed = M.Printed,
+              .PrintsVary = M.PrintsVary,
+              .Steps = M.Steps,
+              .NeededProgress = First.seen().NeededProgress,
+              .UncheckedGroups = M.UncheckedGroups};
+  if (M.UncheckedGroups) {
+    uint64_t All = launch::volume(M.Dispatch->Grid);
+    R.Notes.push_back(
+        fmt::format("{} of {} were interpreted; what the others read and write is unchecked",
+                    All - M.UncheckedGroups, plural(All, "group")));
+  }
+  return R;
+}
+
+Reference end(Reference R, Stop Why) {
+  R.Result = Why.Result;
+  R.Why = std::move(Why.Why);
+  return R;
+}
+
+} // namespace
+
+Reference interpret(const Module &M, const launch::BoundLaunch &L, const Options &O) {
+  Run First = execute(M, L, O, {{O.Seed}});
+  Reference R = begin(First);
+  if (std::optional<Stop> Why = objection(First, true))
+    return end(std::move(R), std::move(*Why));
+  Facts Seen = First.seen();
+  if (!Seen.Decided && !Seen.Exposed && !Seen.Scheduled) {
+    fill(R, std::move(First.Buffers));
+    return R;
+  }
+
+  R.Sampled = true;
+  Samples All(std::move(First.Buffers));
+  First = {};
+  auto Add = [&](const Run &Next) {
+    All.add(Next.Buffers);
+    Seen |= Next.seen();
+    R.PrintsVary |= Next.M->PrintsVary || !std::ranges::is_permutation(R.Printed, Next.M->Printed);
+  };
+  unsigned Rounds = extraRounds(R.Steps);
+  for (unsigned Round = 1; Round <= Rounds; ++Round) {
+    Run Next = execute(M, L, O, {{O.Seed, Round, Round}});
+    if (std::optional<Stop> Why = objection(Next, false)) {
+      Why->Why.add("note", "this happens only for some of the choices that the kernel leaves open");
+      return end(std::move(R), std::move(*Why));
+    }
+    Add(Next);
+    // Most kernels that take an address as a number only turn it back.
+    if (Round == 2 && !Seen.Decided && !Seen.Scheduled && !All.differ())
+      break;
+  }
+  if (Seen.Decided && Seen.Ambiguous) {
+    Options Brief = O;
+    Brief.Limit.Steps = std::min(O.Limit.Steps, R.Steps * GuessSlowdown + GuessSteps);
+    for (unsigned Round = 0; Round < Rounds; ++Round) {
+      auto Guess = Round ? Choices::Guess::Random : Choices::Guess::Opposite;
+      if (Run Next = execute(M, L, Brief, {{O.Seed, Round, 0, Guess}}); !Next.Stopped)
+        Add(Next);
+    }
+  }
+  R.NeededProgress = Seen.NeededProgress;
+  fill(R, std::move(All).finish(Seen.Scheduled || Seen.Unknowable || Seen.Exposed));
+  return R;
+}
+
+Reference trace(const Module &M, const launch::BoundLaunch &L, Observer &Watcher,
+                const Options &O) {
+  Run Only = execute(M, L, O, {.Choose = {O.Seed}, .Watcher = &Watcher});
+  Reference R = begin(Only);
+  if (Only.Stopped)
+    return end(std::move(R), std::move(*Only.Stopped));
+  R.Sampled = Only.seen().Decided || Only.seen().Exposed || Only.seen().Scheduled;
+  fill(R, std::move(Only.Buffers));
+  return R;
+}
+
+std::vector<launch::Expectation> toExpectations(const Reference &R) {
+  std::vector<launch::Expectation> All;
+  for (const BufferState &Buffer : R.Buffers) {
+    launch::ElementType Type = Buffer.type();
+    launch::Expectation &E = All.emplace_back(Buffer.name());
+    const Contents &From = Buffer.data();
+    if (!From.UnwrittenIsOpen &&
+        none_of(From.Parts, [](const auto &Part) { return Part != nullptr; })) {
+      E.Data = From.Initial;
+      continue;
+    }
+    std::string Data(Buffer.count() * launch::sizeOf(Type), 0);
+    for (uint64_t I = 0; I < Buffer.count(); ++I) {
+      Element At = Buffer.at(I);
+      launch::storeElement(Data, Type, I, At.Bits);
+      bool Fixed = At.Mask == lowBits(launch::sizeOf(Type) * 8);
+      if (At.How == Kind::Bounded) {
+        double Number = launch::toDouble(Type, At.Bits);
+        double Rtol = std::max(At.High - Number, Number - At.Low) / std::abs(Number);
+        if ((Fixed = Rtol <= MaxExpectedRtol))
+          E.Rtol = std::max(E.Rtol, std::nextafter(Rtol, 1.0));
+      }
+      if (!Fixed) {
+        E.Any.resize(Buffer.count());
+        E.Any[I] = true;
+      }
+    }
+    E.Data = Bytes(std::move(Data));
+  }
+  return All;
+}
+
+} // namespace culprit::interp

@@ -1,0 +1,256 @@
+// LLVM's float intrinsics.
+#include "builtins/Families.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace culprit::interp {
+
+namespace {
+
+using Numbers = ArrayRef<long double>;
+
+struct LibraryFunction {
+  Intrinsic::ID Id;
+  Curve Shape;
+  long double (*Compute)(Numbers);
+};
+
+constexpr LibraryFunction LibraryFunctions[] = {
+    {Intrinsic::sin, Curve::Smooth, [](Numbers X) { return std::sin(X[0]); }},
+    {Intrinsic::cos, Curve::Smooth, [](Numbers X) { return std::cos(X[0]); }},
+    {Intrinsic::tan, Curve::Smooth, [](Numbers X) { return std::tan(X[0]); }},
+    {Intrinsic::asin, Curve::Monotonic, [](Numbers X) { return std::asin(X[0]); }},
+    {Intrinsic::acos, Curve::Monotonic, [](Numbers X) { return std::acos(X[0]); }},
+    {Intrinsic::atan, Curve::Monotonic, [](Numbers X) { return std::atan(X[0]); }},
+    {Intrinsic::atan2, Curve::Monotonic, [](Numbers X) { return std::atan2(X[0], X[1]); }},
+    {Intrinsic::sinh, Curve::Monotonic, [](Numbers X) { return std::sinh(X[0]); }},
+    {Intrinsic::cosh, Curve::Monotonic, [](Numbers X) { return std::cosh(X[0]); }},
+    {Intrinsic::tanh, Curve::Monotonic, [](Numbers X) { return std::tanh(X[0]); }},
+    {Intrinsic::exp, Curve::Monotonic, [](Numbers X) { return std::exp(X[0]); }},
+    {Intrinsic::exp2, Curve::Monotonic, [](Numbers X) { return std::exp2(X[0]); }},
+    {Intrinsic::exp10, Curve::Monotonic, [](Numbers X) { return std::pow(10.0L, X[0]); }},
+    {Intrinsic::log, Curve::Monotonic, [](Numbers X) { return std::log(X[0]); }},
+    {Intrinsic::log2, Curve::Monotonic, [](Numbers X) { return std::log2(X[0]); }},
+    {Intrinsic::log10, Curve::Monotonic, [](Numbers X) { return std::log10(X[0]); }},
+    {Intrinsic::pow, Curve::Monotonic, [](Numbers X) { return std::pow(X[0], X[1]); }},
+};
+
+void callLibrary(Site &S, Intrinsic::ID Id, Reg To) {
+  const LibraryFunction *Row =
+      find_if(LibraryFunctions, [&](const LibraryFunction &F) { return F.Id == Id; });
+  Format F = requireFormat(To);
+  FloatRules Rules = S.floats().libraryRules(F, S.call());
+  // AMDGPU's own instructions are good to an absolute error only, near the zeros of these
+  // functions.
+  if (S.target().Id == target::Family::Amdgpu && Row->Shape == Curve::Smooth) {
+    Rules.AbsoluteError = std::max(Rules.AbsoluteError, 0x1p-10);
+    Rules.Loose = true;
+  }
+  S.lanewise(To, S.args(), [=](Context &C, ArrayRef<Value> X) {
+    return floatFunction(C, F, X, Rules, Row->Shape, Row->Compute);
+  });
+}
+
+/// A function of a float and an integer, which `Compute` gets as a plain number.
+void withExponent(Site &S, std::function<Value(Context &, Format, Value, int64_t)> Compute) {
+  S.lanewise([F = requireFormat(S.result()), Width = S.width(S.arg(1)),
+              Compute = std::move(Compute)](Context &C, ArrayRef<Value> X) {
+    Value N = C.flatten(X[1], Width);
+    if (N.isPoison())
+      return N;
+    Value Result =
+        Compute(C, F, X[0], std::clamp<int64_t>(signExtend(N.Bits, Width), INT32_MIN, INT32_MAX));
+    return N.isExact() || Result.isPoison()
+               ? Result
+               : C.unknown(N.state(), Result.Bits, lowBits(widthOf(F)), C.originOf(N));
+  });
+}
+
+void toInteger(Site &S, ToInteger How, bool AnyIfUnfit) {
+  Reg To = S.result(), From = S.arg(0);
+  How.Width = S.width(To);
+  S.step([=, F = requireFormat(From)](Lane &L) {
+    Context &C = L.context();
+    for (unsigned I = 0; I < laneCount(To.Type); ++I) {
+      Value X = L[From.First + I];
+      floatToInt(C, F, X, How).store(C, &L[To.lane(I)]);
+      for (unsigned Word = 0; AnyIfUnfit && !X.isPoison() && Word < slotsFor(How.Width); ++Word) {
+        Value &V = L[To.lane(I).First + Word];
+        V = C.freeze(V, std::min(64U, How.Width - Word * 64));
+      }
+    }
+  });
+}
+
+/// The exponent that `frexp` gives.
+Value exponentOf(Context &C, Format F, Value X, unsigned Width, const FloatRules &Rules) {
+  std::optional<Bounds> B = boundsOf(C, F, X);
+  if (!B)
+    return intFunction(C, Width, {{X, widthOf(F)}}, [](ArrayRef<uint64_t>) { return 0; });
+  int Low = 0, High = 0;
+  std::frexp(B->Low, &Low);
+  std::frexp(B->High, &High);
+  if (!std::isfinite(B->Sample))
+    return C.anything(Width, "the exponent of an infinity or a NaN is open");
+  if (Low == High && (B->Low == B->High || B->Low > 0 || B->High < 0) &&
+      (Rules.Tiny == Denormals::Keep || !isDenormal(F, X.Bits)))
+    return exact(Low, Width);
+  std::frexp(B->Sample, &Low);
+  return C.free(exact(Low, Width), Width,
+                C.origin(Cause::Rounding, "rounding decides the exponent"));
+}
+
+void bindFrexp(Site &S) {
+  Reg Fraction = S.result().field(0), Exponent = S.result().field(1);
+  Format F = requireFormat(Fraction);
+  FloatRules Rules = S.floats().rules(F);
+  S.lanewise(Exponent, S.args(), [=, Width = S.width(Exponent)](Context &C, ArrayRef<Value> X) {
+    return exponentOf(C, F, X[0], Width, Rules);
+  });
+  S.lanewise(Fraction, {S.arg(0), Exponent}, [=](Context &C, ArrayRef<Value> X) {
+    return floatFunction(C, F, X[0], Rules, X[1].isExact() ? Curve::Monotonic : Curve::Jumpy,
+                         [](Numbers N) {
+                           int Ignored = 0;
+                           return std::frexp(N[0], &Ignored);
+                         });
+  });
+}
+
+void bindModf(Site &S) {
+  Reg Fraction = S.result().field(0), Whole = S.result().field(1);
+  Format F = requireFormat(Whole);
+  FloatRules Rules = S.floats().rules(F);
+  emitFloat(S.emitter(), FloatOp::Trunc, Whole, S.args(), Rules);
+  S.lanewise(Fraction, {S.arg(0), Whole}, [=](Context &C, ArrayRef<Value> X) {
+    return floatFunction(C, F, X[0], Rules, X[1].isExact() ? Curve::Monotonic : Curve::Jumpy,
+                         [](Numbers N) {
+                           long double Ignored = 0;
+                           return std::modf(N[0], &Ignored);
+                         });
+  });
+}
+
+void convert(Site &S, Format From, Format To, FloatRules Rules) {
+  Rules.Tiny = std::max(S.floats().rules(From).Tiny, S.floats().rules(To).Tiny);
+  S.lanewise(S.result(), S.arg(0),
+             [=](Context &C, ArrayRef<Value> X) { return floatConvert(C, From, To, X[0], Rules); });
+}
+
+RoundingMode roundingOf(Site &S) {
+  const auto *Text =
+      dyn_cast<MDString>(cast<MetadataAsValue>(S.call().getArgOperand(1))->getMetadata());
+  std::optional<RoundingMode> Mode =
+      Text ? convertStrToRoundingMode(Text->getString()) : std::nullopt;
+  if (!Mode || Mode == RoundingMode::Dynamic)
+    throw unsupportedOperation("a dynamic rounding mode");
+  return *Mode;
+}
+
+std::optional<FloatOp> floatOpOf(Intrinsic::ID Id) {
+  static constexpr std::pair<Intrinsic::ID, FloatOp> Ops[] = {
+      {Intrinsic::fma, FloatOp::Fma},
+      {Intrinsic::fmuladd, FloatOp::MulAdd},
+      {Intrinsic::sqrt, FloatOp::Sqrt},
+      {Intrinsic::minnum, FloatOp::MinNum},
+      {Intrinsic::maxnum, FloatOp::MaxNum},
+      {Intrinsic::minimum, FloatOp::Minimum},
+      {Intrinsic::maximum, FloatOp::Maximum},
+      {Intrinsic::minimumnum, FloatOp::MinimumNum},
+      {Intrinsic::maximumnum, FloatOp::MaximumNum},
+      {Intrinsic::floor, FloatOp::Floor},
+      {Intrinsic::ceil, FloatOp::Ceil},
+      {Intrinsic::trunc, FloatOp::Trunc},
+      {Intrinsic::round, FloatOp::Round},
+      {Intrinsic::roundeven, FloatOp::RoundEven},
+      {Intrinsic::rint, FloatOp::RoundEven},
+      {Intrinsic::nearbyint, FloatOp::RoundEven},
+      {Intrinsic::canonicalize, FloatOp::Canonicalize},
+      {Intrinsic::fabs, FloatOp::Abs},
+      {Intrinsic::copysign, FloatOp::CopySign}};
+  for (auto [Known, Op] : Ops)
+    if (Known == Id)
+      return Op;
+  return std::nullopt;
+}
+
+} // namespace
+
+bool bindFloatIntrinsic(Site &S, StringRef) {
+  Intrinsic::ID Id = S.call().getIntrinsicID();
+  if (std::optional<FloatOp> Op = floatOpOf(Id)) {
+    emitFloat(S.emitter(), *Op, S.result(), S.args(),
+              S.floats().rules(requireFormat(S.result()), S.call(), *Op));
+    return true;
+  }
+  if (any_of(LibraryFunctions, [&](const LibraryFunction &F) { return F.Id == Id; })) {
+    callLibrary(S, Id, S.result());
+    return true;
+  }
+  switch (Id) {
+  case Intrinsic::sincos:
+    callLibrary(S, Intrinsic::sin, S.result().field(0));
+    callLibrary(S, Intrinsic::cos, S.result().field(1));
+    break;
+  case Intrinsic::ldexp:
+    withExponent(S, [Rules = S.floats().rules(requireFormat(S.result()), S.call())](
+                        Context &C, Format F, Value X, int64_t N) {
+      return floatFunction(C, F, X, Rules, Curve::Monotonic,
+                           [&](Numbers V) { return std::ldexp(V[0], static_cast<int>(N)); });
+    });
+    break;
+  case Intrinsic::powi:
+    // The order of the multiplications is open, and each rounds.
+    withExponent(S, [Each = S.floats().libraryRules(requireFormat(S.result()), S.call())](
+                        Context &C, Format F, Value X, int64_t N) {
+      FloatRules Rules = Each;
+      Rules.Ulps += 2 * static_cast<float>(std::abs(N));
+      Rules.Loose = true;
+      return floatFunction(C, F, X, Rules, Curve::Monotonic,
+                           [&](Numbers V) { return std::pow(V[0], static_cast<long double>(N)); });
+    });
+    break;
+  case Intrinsic::frexp:
+    bindFrexp(S);
+    break;
+  case Intrinsic::modf:
+    bindModf(S);
+    break;
+  case Intrinsic::lround:
+  case Intrinsic::llround:
+    toInteger(S, {.Rounding = RoundingMode::NearestTiesToAway}, true);
+    break;
+  case Intrinsic::lrint:
+  case Intrinsic::llrint:
+    toInteger(S, {.Rounding = RoundingMode::NearestTiesToEven}, true);
+    break;
+  case Intrinsic::fptosi_sat:
+  case Intrinsic::fptoui_sat:
+    toInteger(S, {.Signed = Id == Intrinsic::fptosi_sat, .Saturate = true}, false);
+    break;
+  case Intrinsic::is_fpclass:
+    S.lanewise(S.result(), S.arg(0),
+               [F = requireFormat(S.arg(0)), Classes = static_cast<FPClassTest>(S.immediate(1))](
+                   Context &C, ArrayRef<Value> X) { return floatIsClass(C, F, X[0], Classes); });
+    break;
+  case Intrinsic::fptrunc_round:
+    convert(S, requireFormat(S.arg(0)), requireFormat(S.result()), {.Rounding = roundingOf(S)});
+    break;
+  case Intrinsic::arithmetic_fence:
+    S.lanewise(
+        [](Context &, ArrayRef<Value> X) { return isProduct(X[0]) ? exact(X[0].Bits) : X[0]; });
+    break;
+  case Intrinsic::get_rounding:
+    S.bitwise(
+        [](ArrayRef<uint64_t>) { return static_cast<uint64_t>(RoundingMode::NearestTiesToEven); });
+    break;
+  default:
+    return false;
+  }
+  return true;
+}
+
+} // namespace culprit::interp

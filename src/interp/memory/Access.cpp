@@ -1,0 +1,285 @@
+#include "memory/Access.h"
+
+#include "culprit/interp/Trace.h"
+#include "culprit/support/Text.h"
+#include "value/Parts.h"
+
+#include <fmt/format.h>
+
+using namespace llvm;
+
+namespace culprit::interp {
+
+namespace {
+
+/// So that chunks stay aligned, and the race detector's cells as wide as they can be.
+unsigned chunkSize(Place At, uint64_t Left) { return std::min<uint64_t>(Left, 8 - At.Offset % 8); }
+
+bool onlyFeedsStores(const Instruction *I) {
+  return I && isa<LoadInst>(I) && all_of(I->users(), IsaPred<StoreInst>);
+}
+
+/// Calls `Visit` with the offset and type of each field, element or byte-sized lane.
+bool forEachMember(Type *T, const DataLayout &DL, function_ref<void(uint64_t, Type *)> Visit) {
+  if (auto *Struct = dyn_cast<StructType>(T)) {
+    const StructLayout *Layout = DL.getStructLayout(Struct);
+    for (auto [Index, Field] : enumerate(Struct->elements()))
+      Visit(Layout->getElementOffset(Index), Field);
+    return true;
+  }
+  if (auto *Array = dyn_cast<ArrayType>(T)) {
+    for (uint64_t I = 0; I < Array->getNumElements(); ++I)
+      Visit(I * DL.getTypeAllocSize(Array->getElementType()), Array->getElementType());
+    return true;
+  }
+  if (!T->isVectorTy() || scalarWidth(T, DL) % 8 != 0)
+    return false;
+  for (unsigned I = 0; I < laneCount(T); ++I)
+    Visit(I * scalarWidth(T, DL) / 8, T->getScalarType());
+  return true;
+}
+
+} // namespace
+
+Object *Access::objectOf(Value Pointer, unsigned Space) {
+  uint32_t Id = Mem.real(Pointer.provenance());
+  if (!Id)
+    return Mem.find(Pointer.Bits + Mem.window(Space), Self->Slots);
+  return Mem[Id].Id == Id && Mem[Id].Now != Object::Life::Gone ? &Mem[Id] : nullptr;
+}
+
+void Access::badAddress(uint64_t Generic, Value Pointer, uint64_t Bytes, bool IsWrite) {
+  std::string What = fmt::format("{} of {}", IsWrite ? "write" : "read", plural(Bytes, "byte"));
+  uint32_t Id = Mem.real(Pointer.provenance());
+  const Object *O = Id ? &Mem[Id] : Mem.find(Generic, Self->Slots);
+  if (!O && Pointer.Bits == 0)
+    C.invalid("null-pointer", What + " through a null pointer");
+  if (!O)
+    C.invalid("out-of-bounds", fmt::format("{} at {:#x}, where there is no object", What, Generic));
+  if (Id && O->Id != Id)
+    C.invalid("dead-memory", What + " in a stack slot of a function that has returned");
+  C.invalid("out-of-bounds", fmt::format("{} at offset {} of {}, which has {}", What,
+                                         static_cast<int64_t>(Generic - O->Base), describe(*O),
+                                         plural(O->Size, "byte")));
+}
+
+Place Access::resolve(const Address &At, uint64_t Bytes, bool IsWrite) {
+  uint64_t Start = C.decide(At.Pointer, DL.getPointerSizeInBits(At.Space), Demand::Address) +
+                   Mem.window(At.Space);
+  Value Pointer{Start - Mem.window(At.Space), At.Pointer.provenance(), 0};
+  Object *O = objectOf(Pointer, At.Space);
+  uint64_t Offset = O ? Start + At.Offset - O->Base : 0;
+  if (!O || Offset > O->Size || Bytes > O->Size - Offset)
+    badAddress(Start + At.Offset, Pointer, Bytes, IsWrite);
+  if (Start & (At.Align - 1))
+    C.invalid("misaligned-access",
+              fmt::format("an access that needs an alignment of {} is at offset {} of {}, which is "
+                          "aligned to {}",
+                          At.Align, Start - O->Base, describe(*O),
+                          uint64_t(1) << std::countr_zero(O->Base)));
+  if (IsWrite && O->Now == Object::Life::Dormant)
+    C.invalid("dead-memory", "write to " + describe(*O) + " outside its lifetime");
+  if (IsWrite && !O->Writable)
+    C.invalid("constant-memory", "write to " + describe(*O) + ", which is constant");
+  if (!O->Watchers)
+    return {O, Offset};
+  checkPromises({O, Offset}, Pointer.Object, Bytes, IsWrite);
+  if (auto Source = Supplied.find(O->Id); Source != Supplied.end())
+    Source->second();
+  if (Watcher)
+    Watcher->accessed(*C.Thread, *C.At,
+                      {O->Serial, O->Name, O->Owner, static_cast<int64_t>(Offset)}, Bytes, IsWrite);
+  return {O, Offset};
+}
+
+void Access::requireDereferenceable(const Address &At, uint64_t Bytes) {
+  C.requireDefined(At.Pointer, DL.getPointerSizeInBits(At.Space), Demand::Operand);
+  const Object *O = objectOf(At.Pointer, At.Space);
+  uint64_t Offset = O ? At.Pointer.Bits + Mem.window(At.Space) - O->Base : 0;
+  // An external variable may be larger than its declaration says.
+  if (O && isa_and_nonnull<GlobalVariable>(O->Owner) && O->Name.empty() &&
+      cast<GlobalVariable>(O->Owner)->isDeclaration())
+    return;
+  if (!O || Offset > O->Size || Bytes > O->Size - Offset)
+    C.invalid("not-dereferenceable",
+              fmt::format("a pointer is marked dereferenceable({}), but {}", Bytes,
+                          O ? fmt::format("is at offset {} of {}, which has {}",
+                                          static_cast<int64_t>(Offset), describe(*O),
+                                          plural(O->Size, "byte"))
+                            : "points to no live object"));
+}
+
+void Access::supply(Object &O, std::function<void()> Refresh) {
+  Supplied[O.Id] = std::move(Refresh);
+  ++O.Watchers;
+  O.updateQuickPaths();
+}
+
+void Access::markRace(Chunk &Data, const Conflict &With, const char *Reason) {
+  OriginId From = C.detailedOrigin(
+      {.Why = Cause::Race, .Reason = Reason, .Other = With.With, .OtherThread = IdOf(With.Thread)});
+  for (unsigned I = 0; I < Data.Size; ++I)
+    if (With.Bytes >> I & 1)
+      Data.set(I, C.unknown(State::Undef, C.Choose.disturb(Data.Bytes[I]) & 0xff, 0xff, From));
+}
+
+Chunk Access::read(Place At, unsigned Bytes, Mode How, bool Observed) {
+  if (At.In->Now == Object::Life::Dormant)
+    return {C, C.poison("it reads a stack slot outside its lifetime"), Bytes};
+  Chunk Data = Mem.read(At, Bytes);
+  if (How == Mode::Unrecorded)
+    return Data;
+  Conflict With = Race.read(At, Bytes, How == Mode::Atomic, Observed);
+  if (How == Mode::Atomic && Observed && SkipsGroups && At.In->RecordsWrites &&
+      At.In->In == GlobalDomain)
+    Data = {C,
+            C.free(Data.value(C), Bytes * 8,
+                   C.origin(Cause::Unknowable, "groups that were not run may have changed it")),
+            Bytes};
+  else if (With.Contended && Observed)
+    Data = {C, scheduled(Data.value(C), Bytes * 8), Bytes};
+  if (With.Bytes)
+    markRace(Data, With, "this read and another thread's write are not ordered");
+  return Data;
+}
+
+Conflict Access::write(Place At, Chunk Data, Mode How, uint8_t Kind) {
+  Conflict With;
+  if (How != Mode::Unrecorded && At.In->RecordsWrites) {
+    Chunk Old = Mem.read(At, Data.Size);
+    uint8_t Changed = 0;
+    for (unsigned I = 0; I < Data.Size; ++I) {
+      // Two values that one choice decides, or whose intervals are equal, count as the same.
+      bool Same = Old.byte(I) == Data.byte(I) ||
+                  (Old.Bytes[I] == Data.Bytes[I] && Old.byte(I).state() == State::Free &&
+                   Data.byte(I).state() == State::Free);
+      Changed |= unsigned(!Same) << I;
+    }
+    With = Race.write(At, Data.Size, Changed, How == Mode::Atomic ? Kind : 0);
+    Changes += How == Mode::Atomic && Old.Bytes != Data.Bytes;
+    if (With.Contended && !With.Commutes)
+      Data = {C, scheduled(Data.value(C), Data.Size * 8), Data.Size};
+    if (With.Bytes)
+      markRace(Data, With,
+               "this write and another thread's write of a different value are not ordered");
+  }
+  Mem.write(At, Data);
+  return With;
+}
+
+Value Access::valueOf(const Chunk &Data) {
+  Value V = Data.value(C);
+  auto IsPoison = [](Mark M) { return Value{0, 0, M.Tag}.isPoison(); };
+  if (V.isPoison() && !all_of(ArrayRef(Data.Marks.data(), Data.Size), IsPoison) &&
+      C[C.originOf(V)].Why < Cause::Widening && onlyFeedsStores(C.At))
+    return Context::poison(C.origin(Cause::Widening, "it spreads poison from some bytes to all"));
+  return V;
+}
+
+void Access::readTyped(Place At, Type *T, Value *&Slots, Mode How) {
+  if (forEachMember(T, DL, [&](uint64_t Offset, Type *Member) {
+        readTyped(At + Offset, Member, Slots, How);
+      }))
+    return;
+  uint64_t Size = DL.getTypeStoreSize(T);
+  // Lanes that are narrower than a byte share poison with their neighbours, and no further.
+  unsigned Step = T->isVectorTy() ? 1 : 8;
+  SmallVector<Piece, 2> Pieces;
+  for (uint64_t Done = 0; Done < Size; Done += Step) {
+    unsigned Bytes = std::min<uint64_t>(Step, Size - Done);
+    Pieces.push_back({valueOf(read(At + Done, Bytes, How)), Bytes * 8});
+    C.Seen.Exposed |= Pieces.back().V.provenance() && !T->isPointerTy() && !onlyFeedsStores(C.At);
+  }
+  SmallVector<Part, 4> Parts = partsOf(T, DL);
+  regroup(C, Pieces, Parts, Slots);
+  Slots += Parts.size();
+}
+
+void Access::writeTyped(Place At, Type *T, const Value *&Slots, Mode How) {
+  uint64_t Size = DL.getTypeStoreSize(T), End = 0;
+  auto PadTo = [&](uint64_t Offset) {
+    if (Offset > End)
+      fillPlace(At + End, C.undef(8, C.origin(Cause::Uninitialized, "it is padding")), Offset - End,
+                How);
+  };
+  if (forEachMember(T, DL, [&](uint64_t Offset, Type *Member) {
+        PadTo(Offset);
+        writeTyped(At + Offset, Member, Slots, How);
+        End = Offset + DL.getTypeStoreSize(Member);
+      }))
+    return PadTo(Size);
+  SmallVector<Piece, 4> Pieces;
+  for (const Part &P : partsOf(T, DL))
+    Pieces.push_back({*Slots++, P.Width});
+  if (unsigned Spare = Size * 8 - DL.getTypeSizeInBits(T))
+    Pieces.push_back({C.anything(Spare, "the store leaves the rest of the byte open"), Spare});
+  SmallVector<Part, 4> Words;
+  for (uint64_t Done = 0, Step = T->isVectorTy() ? 1 : 8; Done < Size; Done += Step)
+    Words.push_back({static_cast<unsigned>(std::min(Step, Size - Done) * 8)});
+  SmallVector<Value, 4> Values(Words.size());
+  regroup(C, Pieces, Words, Values.data());
+  for (auto [Word, V] : zip(Words, Values)) {
+    write(At, {C, V, Word.Width / 8}, How);
+    At.Offset += Word.Width / 8;
+  }
+}
+
+void Access::fillPlace(Place At, Value Byte, uint64_t Bytes, Mode How) {
+  Chunk Data;
+  for (unsigned I = 0; I < 8; ++I)
+    Data.set(I, Byte);
+  for (uint64_t Done = 0; Done < Bytes; Done += Data.Size) {
+    Data.Size = chunkSize(At + Done, Bytes - Done);
+    write(At + Done, Data, How);
+  }
+}
+
+Value Access::load(const Address &From, unsigned Bytes) {
+  return valueOf(read(resolve(From, Bytes, false), Bytes, Mode::Plain));
+}
+
+void Access::store(const Address &To, unsigned Bytes, Value V) {
+  write(resolve(To, Bytes, true), {C, V, Bytes}, Mode::Plain);
+}
+
+void Access::load(const Address &From, Type *T, Value *Slots) {
+  if (uint64_t Size = DL.getTypeStoreSize(T))
+    readTyped(resolve(From, Size, false), T, Slots, Mode::Plain);
+}
+
+void Access::store(const Address &To, Type *T, const Value *Slots) {
+  if (uint64_t Size = DL.getTypeStoreSize(T))
+    writeTyped(resolve(To, Size, true), T, Slots, Mode::Plain);
+}
+
+void Access::peek(Place From, Type *T, Value *Slots) {
+  readTyped(From, T, Slots, Mode::Unrecorded);
+}
+
+void Access::poke(Place To, Type *T, const Value *Slots) {
+  writeTyped(To, T, Slots, Mode::Unrecorded);
+}
+
+void Access::copy(const Address &To, const Address &From, uint64_t Bytes, bool MayOverlap) {
+  if (Bytes == 0)
+    return;
+  Place Source = resolve(From, Bytes, false), Target = resolve(To, Bytes, true);
+  bool Overlaps =
+      Source.In == Target.In && AbsoluteDifference(Source.Offset, Target.Offset) < Bytes;
+  if (Overlaps && !MayOverlap && Source.Offset != Target.Offset)
+    C.invalid("overlapping-copy", "the source and the destination of a copy overlap");
+  bool Backward = Overlaps && Target.Offset > Source.Offset;
+  for (uint64_t Done = 0; Done < Bytes;) {
+    unsigned Size = chunkSize(Backward ? Place() : Target + Done, Bytes - Done);
+    uint64_t Offset = Backward ? Bytes - Done - Size : Done;
+    write(Target + Offset, read(Source + Offset, Size, Mode::Plain), Mode::Plain);
+    Done += Size;
+  }
+}
+
+void Access::fill(const Address &To, Value Byte, uint64_t Bytes) {
+  if (Bytes)
+    fillPlace(resolve(To, Bytes, true), C.flatten(Byte, 8), Bytes, Mode::Plain);
+}
+
+} // namespace culprit::interp

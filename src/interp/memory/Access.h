@@ -1,0 +1,146 @@
+// Loads, stores, atomics and fences as a thread performs them: checked, watched and ordered.
+#pragma once
+
+#include "memory/Races.h"
+#include "value/FloatOps.h"
+
+#include <llvm/IR/Instructions.h>
+
+namespace culprit::interp {
+
+class Observer;
+
+/// A pointer, with what its type and the instruction say about it.
+struct Address {
+  Value Pointer;
+  unsigned Space = 0;
+  uint64_t Align = 1;
+  uint64_t Offset = 0; ///< Added once the alignment is checked.
+};
+
+/// The threads that an atomic operation or a fence synchronises with.
+enum class Scope : uint8_t { Thread, Group, Device };
+
+struct Ordering {
+  llvm::AtomicOrdering How = llvm::AtomicOrdering::Monotonic;
+  Scope Among = Scope::Device;
+};
+
+/// A `noalias` parameter of a call that has not returned.
+struct NoAlias {
+  uint32_t Real = 0, View = 0;
+  size_t Depth = 0;
+  llvm::DenseMap<uint64_t, uint8_t> Uses; ///< By offset.
+};
+
+/// One thread as memory sees it.
+struct Actor {
+  uint32_t Number = 0;
+  History::EventId Latest = 0;
+  /// What its last release fence makes relaxed stores publish, by `Scope` from `Group`.
+  std::array<History::EventId, 2> Fenced{};
+  /// What its relaxed loads saw, which the next fence or barrier acquires.
+  History::EventId Glimpsed = 0;
+  History::EventId LastSeen = 0; ///< So that a loop of atomic loads adds one event only.
+  Stack Slots;
+  std::vector<NoAlias> Promises;
+
+  /// The places that it has polled since any atomic operation last changed memory.
+  std::array<uint64_t, 4> Polled{};
+  uint64_t PolledAt = 0;
+  unsigned Polls = 0;
+};
+
+class Access {
+public:
+  Access(Context &C, Memory &Mem, Races &Race, const llvm::DataLayout &DL, Observer *Watcher)
+      : C(C), Mem(Mem), Race(Race), DL(DL), Watcher(Watcher) {}
+
+  Actor *Self = nullptr;
+  std::function<ThreadId(uint32_t)> IdOf;
+  /// Some groups are not run, so nothing is known of what atomics find in global memory.
+  bool SkipsGroups = false;
+  /// How many atomic operations have changed memory.
+  uint64_t Changes = 0;
+  bool DidAtomic = false;
+
+  /// An integer or float of 1 to 8 bytes.
+  Value load(const Address &From, unsigned Bytes);
+  void store(const Address &To, unsigned Bytes, Value V);
+  void load(const Address &From, llvm::Type *T, Value *Slots);
+  void store(const Address &To, llvm::Type *T, const Value *Slots);
+  /// Each byte keeps its own state.
+  void copy(const Address &To, const Address &From, uint64_t Bytes, bool MayOverlap);
+  void fill(const Address &To, Value Byte, uint64_t Bytes);
+
+  void atomicLoad(const Address &From, llvm::Type *T, Value *Slots, Ordering Order);
+  void atomicStore(const Address &To, llvm::Type *T, const Value *Slots, Ordering Order);
+  /// Gives the old value. With `Used` off the caller drops it, so its order is no choice.
+  Value atomicUpdate(const Address &At, llvm::AtomicRMWInst::BinOp Op, llvm::Type *T, Value Operand,
+                     Ordering Order, bool Used, const FloatRules &Rules = {});
+  /// Gives the old value and whether it was the expected one.
+  std::pair<Value, Value> compareExchange(const Address &At, unsigned Bytes, Value Expected,
+                                          Value Desired, Ordering Order);
+  void fence(Ordering Order);
+  /// Whether the thread keeps reading places that nothing changes. Asking starts the count afresh.
+  bool takeSpin();
+
+  /// Undefined behaviour unless the bytes lie in one live object.
+  void requireDereferenceable(const Address &At, uint64_t Bytes);
+  /// The object that a pointer is into, if it is known and alive or dormant.
+  Object *objectOf(Value Pointer, unsigned Space);
+  /// Starts to watch a `noalias` parameter of a call at that depth, given the other pointers
+  /// passed.
+  void promiseNoAlias(Value &Pointer, llvm::ArrayRef<Value> Others, const llvm::Argument &Parameter,
+                      size_t Depth);
+  void endPromises(size_t Depth);
+  /// Has `Refresh` called before each read of the object.
+  void supply(Object &O, std::function<void()> Refresh);
+
+  /// For values that are set up or copied behind the kernel's back.
+  void peek(Place From, llvm::Type *T, Value *Slots);
+  void poke(Place To, llvm::Type *T, const Value *Slots);
+
+private:
+  enum class Mode : uint8_t { Unrecorded, Plain, Atomic };
+  /// What the releases at one place have published.
+  struct Releases {
+    History::EventId ToDevice = 0, ToGroup = 0;
+    uint32_t Group = 0;
+  };
+  /// Float additions that contend for one place.
+  struct Sum {
+    long double Low = 0, High = 0, Magnitude = 0;
+    uint64_t Terms = 0;
+    int LeastBit = INT_MAX;
+    bool Bounded = true, Loose = false;
+  };
+
+  Place resolve(const Address &At, uint64_t Bytes, bool IsWrite);
+  [[noreturn]] void badAddress(uint64_t Generic, Value Pointer, uint64_t Bytes, bool IsWrite);
+  void checkPromises(Place At, uint32_t Through, uint64_t Bytes, bool IsWrite);
+  void markRace(Chunk &Data, const Conflict &With, const char *Reason);
+  Chunk read(Place At, unsigned Bytes, Mode How, bool Observed = true);
+  Conflict write(Place At, Chunk Data, Mode How, uint8_t Kind = Races::Exchanges);
+  void readTyped(Place At, llvm::Type *T, Value *&Slots, Mode How);
+  void writeTyped(Place At, llvm::Type *T, const Value *&Slots, Mode How);
+  void fillPlace(Place At, Value Byte, uint64_t Bytes, Mode How);
+  Value valueOf(const Chunk &Data);
+
+  Value scheduled(Value V, unsigned Width);
+  Value addInAnyOrder(Place At, Format F, Value Old, Value Term, Value New, bool Contended);
+  History::EventId advance(History::EventId Acquired);
+  void acquire(Place At, Ordering Order);
+  void release(Place At, Ordering Order, bool Continues);
+
+  Context &C;
+  Memory &Mem;
+  Races &Race;
+  const llvm::DataLayout &DL;
+  Observer *Watcher;
+  llvm::DenseMap<uint32_t, std::function<void()>> Supplied;
+  llvm::DenseMap<std::pair<uint64_t, uint64_t>, Releases> Published;
+  llvm::DenseMap<std::pair<uint64_t, uint64_t>, Sum> Sums;
+};
+
+} // namespace culprit::interp

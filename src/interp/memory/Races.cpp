@@ -1,0 +1,216 @@
+#include "memory/Races.h"
+
+using namespace llvm;
+
+namespace culprit::interp {
+
+namespace {
+
+constexpr size_t MaxSameValueWriters = 4096;
+
+uint8_t bytesOfWord(Place At, unsigned Grain) { return lowBits(1U << Grain) << At.Offset % 4; }
+
+} // namespace
+
+bool History::precedes(Stamp Access, Domain In, EventId Now) const {
+  VisitedIn.resize(Events.size());
+  if (++Searches == 0)
+    std::ranges::fill(VisitedIn, Searches++);
+  Pending.assign(1, Now);
+  for (size_t Next = 0; Next < Pending.size(); ++Next) {
+    EventId Id = Pending[Next];
+    if (Id <= Access.Time / 2 || std::exchange(VisitedIn[Id], Searches) == Searches)
+      continue;
+    const Event &E = Events[Id];
+    uint32_t Index = Access.Thread - E.First;
+    if ((E.Orders >> In & 1) && (E.Lanes ? Index < 64 && (E.Lanes >> Index & 1) : Index < E.Count))
+      return true;
+    Pending.insert(Pending.end(), std::begin(E.After), std::end(E.After));
+  }
+  return false;
+}
+
+void Races::arm(Object &O) const {
+  O.HasHazards = Known && Known->Objects.contains(O.Serial);
+  O.updateQuickPaths();
+}
+
+void Races::refine(Place At, Page &P, unsigned Grain) {
+  uint64_t Bytes = At.In->pageBytes(At.Offset >> PageBits), Count = divideCeil(Bytes, 1U << Grain);
+  auto Split = [&]<class T>(std::unique_ptr<T[]> &Cells) {
+    if (!Cells)
+      return;
+    Mem.charge((Count - divideCeil(Bytes, 1U << P.Grain)) * sizeof(T));
+    auto Finer = std::make_unique<T[]>(Count);
+    for (uint64_t I = 0; I < Count; ++I)
+      Finer[I] = Cells[I >> (P.Grain - Grain)];
+    Cells = std::move(Finer);
+  };
+  Split(P.Reads);
+  Split(P.Writes);
+  P.Grain = Grain;
+}
+
+template <class Visitor> void Races::forEachCell(Place At, unsigned Size, Visitor Visit) {
+  auto Grain = static_cast<unsigned>(std::countr_zero(At.Offset | Size | 4));
+  for (unsigned Done = 0; Done < Size;) {
+    Place Here = At + Done;
+    Page &P = At.In->Pages[Here.Offset >> PageBits];
+    if (P.Grain > Grain)
+      refine(Here, P, Grain);
+    Visit(Cell{Here, P, static_cast<unsigned>(Here.Offset % PageSize >> P.Grain),
+               static_cast<uint8_t>(lowBits(1U << P.Grain) << Done)});
+    Done += 1U << P.Grain;
+  }
+}
+
+template <class T> T &Races::cellOf(std::unique_ptr<T[]> &Cells, const Cell &Which) {
+  if (!Cells) {
+    uint64_t Count =
+        divideCeil(Which.At.In->pageBytes(Which.At.Offset >> PageBits), 1U << Which.In.Grain);
+    Mem.charge(Count * sizeof(T));
+    Cells = std::make_unique<T[]>(Count);
+  }
+  return Cells[Which.Index];
+}
+
+bool Races::isOver(Stamp S, Domain In) const {
+  return Now.settles(S, In) || Events.precedes(S, In, Now.Self.Time / 2);
+}
+
+/// Of several writes of one value, it is enough to come after any.
+bool Races::hasSeenValue(const WriteCell &W, Place At) const {
+  auto IsOver = [&](Stamp S) { return isOver(S, At.In->In); };
+  if (IsOver(W.Latest))
+    return true;
+  if (W.Atomic)
+    return false;
+  if (IsOver(W.Earlier))
+    return true;
+  auto Others =
+      W.Several ? SameValueWriters.find({At.In->Serial, At.Offset / 4}) : SameValueWriters.end();
+  return Others != SameValueWriters.end() && any_of(Others->second, IsOver);
+}
+
+const Hazards::Write *Races::nextHazard(const Cell &Which, bool Atomic) const {
+  if (!Known)
+    return nullptr;
+  auto Entry = Known->Writes.find({Which.At.In->Serial, Which.At.Offset / 4});
+  if (Entry == Known->Writes.end())
+    return nullptr;
+  uint8_t Bytes = bytesOfWord(Which.At, Which.In.Grain);
+  auto Next = std::find_if(
+      partition_point(Entry->second,
+                      [&](const Hazards::Write &W) { return W.From.Turn <= Now.Turn; }),
+      Entry->second.end(), [&](const Hazards::Write &W) { return W.Bytes & Bytes; });
+  Domain In = Which.At.In->In;
+  if (Next == Entry->second.end() || Next->From.settles(Now.Self, In))
+    return nullptr;
+  if (Atomic && Next->Atomic)
+    return &*Next;
+  return Known->Events.precedes(Now.Self, In, Next->From.Self.Time / 2) ? nullptr : &*Next;
+}
+
+Conflict Races::read(Place At, unsigned Size, bool Atomic, bool Observed) {
+  Conflict Result;
+  if (!At.In->RecordsReads)
+    return Result;
+  Domain In = At.In->In;
+  forEachCell(At, Size, [&](const Cell &Which) {
+    auto Note = [&](bool BothAtomic, uint32_t Thread, const Instruction *With) {
+      Result.Contended |= BothAtomic;
+      if (BothAtomic)
+        return;
+      Result.Bytes |= Which.Bytes;
+      Result.Thread = Thread;
+      Result.With = With;
+    };
+    if (const WriteCell *W = Which.In.Writes ? &Which.In.Writes[Which.Index] : nullptr) {
+      if (Atomic && W->Atomic ? !Now.settles(W->Latest, In) || !Now.settles(W->Earlier, In)
+                              : !hasSeenValue(*W, Which.At))
+        Note(Atomic && W->Atomic, W->Latest.Thread, W->By);
+      else if (!Atomic && W->Atomic && !isOver(W->Earlier, In))
+        Note(false, W->Earlier.Thread, W->By);
+    }
+    if (!Observed)
+      return;
+    if (const Hazards::Write *Later = nextHazard(Which, Atomic))
+      Note(Atomic && Later->Atomic, Later->From.Self.Thread, Later->By);
+    if (Result.Contended)
+      return;
+    Viewpoint Reader = Now;
+    Reader.Self.Time |= Atomic;
+    Reader.noteRead(cellOf(Which.In.Reads, Which), In);
+  });
+  return Result;
+}
+
+void Races::checkReaders(const Cell &Which, bool Atomic) {
+  if (!Which.In.Reads)
+    return;
+  ReadCell &Readers = Which.In.Reads[Which.Index];
+  Domain In = Which.At.In->In;
+  auto Missed = [&](Stamp S) {
+    return Atomic && (S.Time & 1) ? !Now.settles(S, In) : !isOver(S, In);
+  };
+  if (!Missed(Readers.Oldest) && !Missed(Readers.Latest))
+    return;
+  Readers = {};
+  if (!Found)
+    Found = std::make_unique<Hazards>();
+  Mem.charge(2 * sizeof(Hazards::Write));
+  Found->Objects.insert(Which.At.In->Serial);
+  Found->Writes[{Which.At.In->Serial, Which.At.Offset / 4}].push_back(
+      {Now, C.At, bytesOfWord(Which.At, Which.In.Grain), Atomic});
+}
+
+Conflict Races::write(Place At, unsigned Size, uint8_t Changed, uint8_t Atomic) {
+  Conflict Result;
+  if (!At.In->RecordsWrites)
+    return Result;
+  Domain In = At.In->In;
+  forEachCell(At, Size, [&](const Cell &Which) {
+    WriteCell &W = cellOf(Which.In.Writes, Which);
+    // An update that changes nothing in this order may do so in another.
+    bool Changes = (Changed & Which.Bytes) || Atomic > Exchanges;
+    if (Changes)
+      checkReaders(Which, Atomic);
+    if (Atomic && W.Atomic) {
+      bool Rival = !Now.settles(W.Latest, In), OlderRival = !Now.settles(W.Earlier, In);
+      if (Rival || OlderRival) {
+        Result.Contended = true;
+        Result.Commutes &= W.Atomic == Atomic && (Atomic != Exchanges || !Changed);
+      }
+      W.Earlier = OlderRival ? W.Earlier : Rival ? W.Latest : Now.Self;
+    } else if (Changes) {
+      for (Stamp Other : {W.Earlier, W.Latest}) {
+        if (isOver(Other, In))
+          continue;
+        Result.Bytes |= Which.Bytes;
+        Result.Thread = Other.Thread;
+        Result.With = W.By;
+      }
+      W.Earlier = Now.Self;
+      W.Several = false;
+    } else if (!Now.settles(W.Latest, In)) {
+      std::vector<Stamp> &Others = SameValueWriters[{At.In->Serial, Which.At.Offset / 4}];
+      if (!std::exchange(W.Several, true) && Which.In.Grain == 2)
+        Others.clear();
+      if (Others.size() == MaxSameValueWriters)
+        Others.erase(Others.begin(), Others.begin() + MaxSameValueWriters / 2);
+      Others.push_back(W.Latest);
+    }
+    W.Latest = Now.Self;
+    W.By = C.At;
+    W.Atomic = Atomic;
+  });
+  return Result;
+}
+
+std::unique_ptr<Hazards> Races::takeHazards() {
+  if (Found)
+    Found->Events = std::move(Events);
+  return std::move(Found);
+}
+
+} // namespace culprit::interp

@@ -1,0 +1,177 @@
+#include "builtins/Families.h"
+#include "ops/Ops.h"
+
+#include <llvm/IR/InlineAsm.h>
+
+using namespace llvm;
+
+namespace culprit::interp {
+
+namespace {
+
+struct CallPlan {
+  const Code *Callee = nullptr; ///< Null for an indirect call, whose pointer is in `A`.
+  SmallVector<std::pair<Slot, unsigned>, 6> Arguments;
+};
+
+void checkCallee(Context &C, const CallBase &Call, const Function &Callee) {
+  if (Callee.getFunctionType() != Call.getFunctionType())
+    C.invalid("call-mismatch", "@" + Callee.getName().str() + " is called with another signature");
+  if (Callee.getCallingConv() != Call.getCallingConv())
+    C.invalid("call-mismatch",
+              "@" + Callee.getName().str() + " is called with another calling convention");
+}
+
+const Code &findCallee(Machine &M, const CallBase &Call, Value Pointer) {
+  unsigned Space = Call.getCalledOperand()->getType()->getPointerAddressSpace();
+  M.C.decide(Pointer, M.DL.getPointerSizeInBits(Space), Demand::Address);
+  const Object *O = M.Use.objectOf(Pointer, Space);
+  const auto *Callee =
+      dyn_cast_or_null<Function>(O && O->Base == Pointer.Bits ? O->Owner : nullptr);
+  if (!Callee)
+    M.C.invalid("bad-callee", "the called pointer is not the address of a function");
+  if (Callee->isDeclaration())
+    M.C.unsupported("unsupported-operation",
+                    "@" + Callee->getName().str() +
+                        " is not defined, and is called through a pointer");
+  checkCallee(M.C, Call, *Callee);
+  return M.Functions.code(*Callee);
+}
+
+const Op *call(const Op *O, Value *R, Machine &M) {
+  const auto &Plan = O->extra<CallPlan>();
+  Thread &T = *M.Running;
+  M.C.At = O->I;
+  const Code &Callee = Plan.Callee ? *Plan.Callee : findCallee(M, cast<CallBase>(*O->I), R[O->A]);
+  Slot Caller = T.Frames.back().Base;
+  Value *Parameter = pushFrame(M, T, Callee, O);
+  for (auto [First, Count] : Plan.Arguments)
+    Parameter = std::copy_n(T.Slots.data() + Caller + First, Count, Parameter);
+  return Callee.Ops.data();
+}
+
+/// Gives `B` slots from `A` to the caller.
+const Op *leave(const Op *O, Value *R, Machine &M) {
+  Thread &T = *M.Running;
+  M.Fuel -= O->D;
+  Frame Done = T.Frames.back();
+  if (!T.Memory.Promises.empty())
+    M.Use.endPromises(T.Frames.size());
+  if (!Done.Call) {
+    T.Now = Thread::Status::Returned;
+    return nullptr;
+  }
+  M.Mem.popTo(T.Memory.Slots, Done.Objects);
+  T.Frames.pop_back();
+  std::copy_n(R + O->A, O->B, T.frame() + Done.Call->D);
+  return Done.Call + 1;
+}
+
+/// A function that nothing defines matters only through its result if it has no effects.
+void decodeUnknown(Emitter &E, const CallBase &Call, Reg Result) {
+  const auto *Asm = dyn_cast<InlineAsm>(Call.getCalledOperand());
+  std::string What =
+      Asm ? "the inline assembly `" + Asm->getAsmString().str() + "` is not supported"
+          : "@" + Call.getCalledOperand()->getName().str() +
+                " is neither defined nor a built-in that the interpreter knows";
+  bool Pure = Asm ? !Asm->hasSideEffects() && !Asm->getConstraintString().contains("memory")
+                  : Call.onlyReadsMemory() && !Call.isConvergent();
+  if (!Pure || Result.Type->isVoidTy())
+    throw unsupportedError("unsupported-operation", What);
+  E.step([=, Parts = partsOf(Result.Type, E.DL)](Lane &L) {
+    for (auto [I, P] : enumerate(Parts))
+      L[Result.First + I] = L.context().unsupportedValue(P.Width, What);
+  });
+}
+
+void copyByValue(Emitter &E, const Argument &Parameter) {
+  Type *T = Parameter.getParamByValType();
+  Reg Pointer = E.reg(&Parameter);
+  Allocation A{.Size = E.DL.getTypeAllocSize(T),
+               .Align = Parameter.getParamAlign().value_or(E.DL.getPrefTypeAlign(T)).value(),
+               .Where = target::Space::Generic,
+               .AddressSpace = Pointer.Type->getPointerAddressSpace(),
+               .Owner = &Parameter};
+  E.step([=](Lane &L) {
+    Memory &Mem = L.machine().Mem;
+    Value Copy = Mem.pointerTo(Mem.push(L.thread().Memory.Slots, A), A.AddressSpace);
+    L.memory().copy({Copy, A.AddressSpace}, L.address(Pointer), A.Size, false);
+    L[Pointer] = Copy;
+  });
+}
+
+} // namespace
+
+void decodeCall(Emitter &E, const CallBase &Call, Reg Result) {
+  const auto *Callee = dyn_cast<Function>(Call.getCalledOperand()->stripPointerCastsAndAliases());
+  bool External = Call.isInlineAsm() || (Callee && Callee->isDeclaration());
+  // A defined function checks its own attributes.
+  AttributeList Declared = External && Callee ? Callee->getAttributes() : AttributeList();
+  if (Callee && !Callee->isIntrinsic() &&
+      (Callee->getFunctionType() != Call.getFunctionType() ||
+       (!External && Callee->getCallingConv() != Call.getCallingConv()))) {
+    if (External)
+      throw unsupportedOperation("a call of @" + Callee->getName().str() +
+                                 " with another signature");
+    return E.step([&Call, Callee](Lane &L) { checkCallee(L.context(), Call, *Callee); });
+  }
+  SmallVector<Reg, 8> Arguments;
+  for (auto [I, Operand] : enumerate(Call.args())) {
+    Reg Argument = checkAttributes(E, E.reg(Operand), Call.getAttributes().getParamAttrs(I), false);
+    Arguments.push_back(checkAttributes(E, Argument, Declared.getParamAttrs(I), false));
+  }
+  if (External) {
+    Site Builtin(E, Call, Result, Arguments);
+    if (!E.attempt([&] { return bindBuiltin(Builtin); }))
+      decodeUnknown(E, Call, Result);
+  } else {
+    CallPlan Plan{Callee ? &E.M.Functions.code(*Callee) : nullptr};
+    for (Reg Argument : ArrayRef(Arguments).take_front(Call.getFunctionType()->getNumParams()))
+      Plan.Arguments.emplace_back(Argument.First, slotCount(Argument.Type));
+    Slot Pointer = Callee ? 0 : E.reg(Call.getCalledOperand()).First;
+    E.emit(call, Result.First, Pointer).Extra = E.keep(std::move(Plan));
+  }
+  if (!Callee || !Callee->isIntrinsic())
+    applyFloatFlags(E, Call, Result);
+  checkMetadata(E, Result, Call);
+  checkAttributes(E, Result, Declared.getRetAttrs(), true);
+  checkAttributes(E, Result, Call.getAttributes().getRetAttrs(), true);
+  if (!External && Call.doesNotReturn())
+    E.step(
+        [](Lane &L) { L.context().invalid("noreturn", "a call that is marked noreturn returns"); });
+}
+
+void decodeParameters(Emitter &E, const Function &F) {
+  SmallVector<Reg, 8> Pointers;
+  for (const Argument &Parameter : F.args()) {
+    if (Parameter.hasByValAttr())
+      copyByValue(E, Parameter);
+    checkAttributes(E, E.reg(&Parameter), F.getAttributes().getParamAttrs(Parameter.getArgNo()),
+                    true);
+    if (Parameter.getType()->isPointerTy() && !Parameter.use_empty())
+      Pointers.push_back(E.reg(&Parameter));
+  }
+  for (const Argument &Parameter : F.args()) {
+    if (!Parameter.hasNoAliasAttr() || Parameter.use_empty() || Parameter.hasByValAttr())
+      continue;
+    E.step([&Parameter, Pointers, Own = E.reg(&Parameter)](Lane &L) {
+      SmallVector<Value, 8> Others;
+      for (Reg Other : Pointers)
+        if (Other.First != Own.First)
+          Others.push_back(L[Other]);
+      L.memory().promiseNoAlias(L[Own], Others, Parameter, L.thread().Frames.size());
+    });
+  }
+}
+
+void decodeReturn(Emitter &E, const ReturnInst &Return, unsigned Cost) {
+  if (!Return.getReturnValue()) {
+    E.emit(leave, Cost);
+    return;
+  }
+  Reg Result = checkAttributes(E, E.operand(Return, 0),
+                               Return.getFunction()->getAttributes().getRetAttrs(), false);
+  E.emit(leave, Cost, Result.First, slotCount(Result.Type));
+}
+
+} // namespace culprit::interp

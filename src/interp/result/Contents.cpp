@@ -1,0 +1,160 @@
+#include "result/Contents.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace culprit::interp {
+
+namespace {
+
+using Kind = Element::Kind;
+using launch::ElementType;
+
+Outcome outcomeOf(Context &C, ElementType Type, const Chunk &Data, bool Written) {
+  unsigned Width = Data.Size * 8;
+  Value V = Data.value(C);
+  if (std::optional<Format> F = formatOf(Type);
+      F && isRangeOf(V, *F) && !isProduct(V) && !isNaN(*F, V.Bits)) {
+    Span S = toSpan(*F, V);
+    double Low = toDouble(*F, fromOrdinal(*F, S.Low)), High = toDouble(*F, fromOrdinal(*F, S.High));
+    Kind How = std::isinf(Low) && std::isinf(High) && Low != High ? Kind::Free : Kind::Bounded;
+    return {{How, V.Bits, 0, Low, High}, State::Range, Cause::Rounding, S.Loose};
+  } else if (F && isRangeOf(V, *F)) {
+    V = exact(V.Bits);
+  }
+  uint64_t Sample = V.Bits;
+  bool HoldsAddress = any_of(seq(Data.Size), [&](unsigned I) { return Data.byte(I).provenance(); });
+  V = C.flatten(V, Width);
+  if (V.isExact())
+    return HoldsAddress ? Outcome{{Kind::Free, Sample}} : plainOutcome(Type, Sample, Written);
+  uint64_t Fixed = HoldsAddress ? 0 : ~C.unknownBits(V) & lowBits(Width);
+  OriginId From = C.originOf(V);
+  // One poisoned byte must not hide a race in another.
+  for (unsigned I = 0; V.isPoison() && I < Data.Size; ++I)
+    if (!Data.byte(I).isExact())
+      From = C.stronger(From, C.originOf(Data.byte(I)));
+  return {{Fixed ? Kind::Exact : Kind::Free, Sample, Fixed},
+          V.state(),
+          HoldsAddress ? std::max(C[From].Why, Cause::Choice) : C[From].Why,
+          false,
+          From};
+}
+
+void collectPage(Machine &M, Object &O, uint64_t Number, Contents &Into) {
+  const Page &P = M.Mem.page({&O, Number * PageSize});
+  unsigned Size = launch::sizeOf(Into.Type);
+  uint64_t Bytes = O.pageBytes(Number), Count = Bytes / Size;
+  auto &Part = *(Into.Parts[Number] = std::make_unique<Contents::Part>());
+  Part.Bytes.assign(reinterpret_cast<const char *>(P.Bytes), Bytes);
+  Part.Writers.resize(Count);
+  Part.Stores.resize(Count);
+  for (uint64_t I = 0; P.Writes && I < Count; ++I) {
+    for (uint64_t Cell = I * Size >> P.Grain; Cell <= (I * Size + Size - 1) >> P.Grain; ++Cell) {
+      if (P.Writes[Cell].Latest.Thread) {
+        Part.Writers[I] = P.Writes[Cell].Latest.Thread;
+        Part.Stores[I] = P.Writes[Cell].By;
+      }
+    }
+  }
+  for (uint64_t I = 0; P.Marks && I < Count; ++I)
+    if (std::any_of(&P.Marks[I * Size], &P.Marks[I * Size] + Size,
+                    [](Mark Of) { return Of != Mark(); }))
+      Into.set(Number * Into.perPart() + I,
+               outcomeOf(M.C, Into.Type, M.Mem.read({&O, Number * PageSize + I * Size}, Size),
+                         Part.Writers[I]));
+}
+
+} // namespace
+
+Outcome plainOutcome(ElementType Type, uint64_t Bits, bool Written) {
+  std::optional<Format> F = formatOf(Type);
+  if (Written && F && isNaN(*F, Bits))
+    return {{Kind::Bounded, Bits, 0, NAN, NAN}};
+  return {{Written ? Kind::Exact : Kind::Unwritten, Bits, lowBits(launch::sizeOf(Type) * 8)}};
+}
+
+std::optional<Format> formatOf(ElementType Type) {
+  switch (Type) {
+  case ElementType::F16:
+    return Format::Half;
+  case ElementType::BF16:
+    return Format::BFloat;
+  case ElementType::F32:
+    return Format::Single;
+  case ElementType::F64:
+    return Format::Double;
+  default:
+    return std::nullopt;
+  }
+}
+
+bool Contents::isWritten(uint64_t Index) const {
+  const Part *P = Parts[Index / perPart()].get();
+  return P && P->Writers[Index % perPart()];
+}
+
+Outcome Contents::at(uint64_t Index) const {
+  const Part *P = Parts[Index / perPart()].get();
+  uint64_t I = Index % perPart();
+  Outcome Result = !P ? plainOutcome(Type, launch::loadElement(Initial.view(), Type, Index), false)
+                   : P->Outcomes.empty()
+                       ? plainOutcome(Type, launch::loadElement(P->Bytes, Type, I), P->Writers[I])
+                       : P->Outcomes[I];
+  if (UnwrittenIsOpen && Result.Allowed.How == Kind::Unwritten)
+    Result.Allowed = {Kind::Free, Result.Allowed.Bits};
+  return Result;
+}
+
+Contents::Part &Contents::part(uint64_t Number) {
+  if (!Parts[Number]) {
+    Parts[Number] =
+        std::make_unique<Part>(std::string(Initial.view().substr(Number * PageSize, PageSize)));
+    Parts[Number]->Writers.resize(Parts[Number]->Bytes.size() / launch::sizeOf(Type));
+    Parts[Number]->Stores.resize(Parts[Number]->Writers.size());
+  }
+  return *Parts[Number];
+}
+
+void Contents::set(uint64_t Index, const Outcome &To) {
+  Part &P = part(Index / perPart());
+  P.Outcomes.reserve(P.Writers.size());
+  for (uint64_t I = P.Outcomes.size(); I < P.Writers.size(); ++I)
+    P.Outcomes.push_back(plainOutcome(Type, launch::loadElement(P.Bytes, Type, I), P.Writers[I]));
+  P.Outcomes[Index % perPart()] = To;
+}
+
+std::vector<Contents> collectContents(Machine &M) {
+  auto Threads = std::make_shared<const Roster>(M.Threads);
+  std::vector<Contents> All;
+  for (const launch::Buffer &B : concat<const launch::Buffer>(M.Launch.Buffers, M.Launch.Globals)) {
+    uint32_t Id = M.Functions.objectNamed(B.Name);
+    if (!Id)
+      continue;
+    Object &O = M.Mem[Id];
+    Contents &Into = All.emplace_back(B.Name, B.Type, O.Size, B.Data);
+    Into.Parts.resize(O.Pages.size());
+    Into.Threads = Threads;
+    Into.MainThreads = M.Race.Now.DispatchStart;
+    Into.UnwrittenIsOpen = M.UncheckedGroups != 0;
+    for (uint64_t Number = 0; Number < O.Pages.size(); ++Number)
+      if (O.Pages[Number].Own || !O.Initial)
+        collectPage(M, O, Number, Into);
+  }
+  return All;
+}
+
+const std::string &BufferState::name() const { return D->Name; }
+ElementType BufferState::type() const { return D->Type; }
+uint64_t BufferState::count() const { return D->count(); }
+Element BufferState::at(uint64_t Index) const { return D->at(Index).Allowed; }
+
+std::optional<ThreadId> BufferState::writer(uint64_t Index) const {
+  const Data::Part *P = D->Parts[Index / D->perPart()].get();
+  uint32_t Number = P ? P->Writers[Index % D->perPart()] : 0;
+  if (Number < D->MainThreads)
+    return std::nullopt;
+  return D->Threads->idOf(Number);
+}
+
+} // namespace culprit::interp

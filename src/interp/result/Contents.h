@@ -1,0 +1,54 @@
+// What a run left in one buffer. Only the pages that it touched are kept.
+#pragma once
+
+#include "run/Machine.h"
+#include "value/Span.h"
+
+namespace culprit::interp {
+
+/// All that is known of one element.
+struct Outcome {
+  Element Allowed;
+  State How = State::Exact; ///< As the run had it.
+  Cause Why = Cause::Choice;
+  bool Loose = false; ///< The bounds are a tolerance for fast-math flags.
+  OriginId From = 0;
+};
+
+struct BufferState::Data {
+  struct Part {
+    std::string Bytes;
+    std::vector<uint32_t> Writers;    ///< Per element; 0 if it is unwritten.
+    std::vector<const void *> Stores; ///< Tells the writing instructions apart. Not to be followed.
+    std::vector<Outcome> Outcomes;    ///< Empty while all are exact or unwritten.
+  };
+
+  std::string Name;
+  launch::ElementType Type = launch::ElementType::U8;
+  uint64_t Size = 0;
+  Bytes Initial;
+  std::vector<std::unique_ptr<Part>> Parts; ///< One per page; null where `Initial` holds.
+  std::shared_ptr<const Roster> Threads;
+  uint32_t MainThreads = 0; ///< The number of the main dispatch's first thread.
+  /// Groups that were not run, or choices that were not tried, may write any element.
+  bool UnwrittenIsOpen = false;
+
+  uint64_t count() const { return Size / launch::sizeOf(Type); }
+  uint64_t perPart() const { return PageSize / launch::sizeOf(Type); }
+  bool isWritten(uint64_t Index) const;
+  Outcome at(uint64_t Index) const;
+  void set(uint64_t Index, const Outcome &To);
+  /// Makes the part from `Initial` if there is none.
+  Part &part(uint64_t Number);
+};
+
+using Contents = BufferState::Data;
+
+/// The buffers, then the globals.
+std::vector<Contents> collectContents(Machine &M);
+
+/// For bits that are all fixed. A NaN's sign and payload are never compared.
+Outcome plainOutcome(launch::ElementType Type, uint64_t Bits, bool Written);
+std::optional<Format> formatOf(launch::ElementType Type);
+
+} // namespace culprit::interp

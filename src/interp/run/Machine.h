@@ -1,0 +1,80 @@
+// Everything that belongs to one run of a launch.
+#pragma once
+
+#include "code/Program.h"
+#include "run/Thread.h"
+
+namespace culprit::interp {
+
+/// Turns the numbers of threads back into their ids.
+class Roster {
+public:
+  /// Gives the number of the group's first thread.
+  uint32_t add(const launch::Dim3 &Group, const launch::Dim3 &Block);
+  uint32_t next() const { return Next; }
+  ThreadId idOf(uint32_t Number) const;
+
+private:
+  struct Entry {
+    uint32_t First;
+    launch::Dim3 Group, Block;
+  };
+  std::vector<Entry> Groups;
+  uint32_t Next = 1;
+};
+
+/// The position of the `Index`th point of a grid or block, counting along x first.
+launch::Dim3 positionIn(const launch::Dim3 &Extent, uint64_t Index);
+
+struct RunPlan {
+  Choices Choose;
+  bool Concrete = false;
+  const Hazards *Known = nullptr;
+  Observer *Watcher = nullptr;
+};
+
+class Machine {
+public:
+  Machine(const llvm::Module &Module, const launch::BoundLaunch &Launch, const Options &Settings,
+          const RunPlan &Plan);
+  Machine(const Machine &) = delete;
+  Machine &operator=(const Machine &) = delete;
+
+  /// Throws `Stop` if the run ends early.
+  void run();
+
+  /// What a handler gives after anything that may have polled memory.
+  const Op *afterSlowOp(const Op *Next);
+  const llvm::Function &kernel(const launch::BoundDispatch &D) const;
+
+  int64_t Fuel = 0; ///< The instructions left of this turn.
+  Thread *Running = nullptr;
+
+  const llvm::Module &Module;
+  const llvm::DataLayout &DL;
+  const target::Target &Target;
+  const launch::BoundLaunch &Launch;
+  const Options &Settings;
+  Observer *const Watcher;
+
+  Context C;
+  Memory Mem;
+  Races Race;
+  Access Use;
+  Program Functions;
+
+  const launch::BoundDispatch *Dispatch = nullptr;
+  unsigned SubgroupSize = 1;
+  Roster Threads;
+  uint64_t Steps = 0, UncheckedGroups = 0;
+  std::vector<std::string> Printed;
+  bool PrintsVary = false;
+
+private:
+  Thread Host; ///< Runs constant expressions.
+};
+
+/// Gives the thread a new frame, with its constants in place.
+Value *pushFrame(Machine &M, Thread &T, const Code &Function, const Op *Call);
+
+} // namespace culprit::interp

@@ -1,0 +1,20 @@
+// Lets waiting threads go on once all that they wait for have come.
+#pragma once
+
+#include "run/Lane.h"
+
+namespace culprit::interp {
+
+/// The handler at which a thread starts to wait. Its `Extra` is a `Collective`.
+const Op *waitForOthers(const Op *O, Value *R, Machine &M);
+
+/// Each gives whether any thread may go on.
+bool meetInWarp(Machine &M, llvm::MutableArrayRef<Thread> Lanes);
+bool meetInGroup(Machine &M, Group &G);
+/// For a thread that has just come to a counted barrier.
+void arrive(Machine &M, Thread &T);
+
+/// For a group in which no thread can go on.
+[[noreturn]] void reportDeadlock(Machine &M, Group &G);
+
+} // namespace culprit::interp

@@ -1,0 +1,237 @@
+#include "run/Scheduler.h"
+
+#include "culprit/support/Text.h"
+#include "run/Meetings.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+using namespace llvm;
+
+namespace culprit::interp {
+
+namespace {
+
+using Status = Thread::Status;
+
+constexpr int64_t TurnSteps = 1 << 14;
+/// After so many steps a group lets another start, in case it is waiting in a way that we miss.
+constexpr uint64_t GroupTurnSteps = 1 << 26;
+constexpr unsigned RoundsBeforeStall = 16;
+constexpr uint64_t MaxVainPolls = 1 << 20;
+/// A grid beyond the limit is sampled with this part of it.
+constexpr uint64_t SampleFraction = 8;
+constexpr uint64_t MaxGroupSize = 1 << 16;
+
+} // namespace
+
+Scheduler::Scheduler(Machine &M, bool IsMain)
+    : M(M), Dispatch(*M.Dispatch), Kernel(M.Functions.code(M.kernel(Dispatch))), Args(M) {
+  if (launch::volume(Dispatch.Block) > MaxGroupSize)
+    M.C.unsupported("group-size",
+                    "no device has groups of more than " + plural(MaxGroupSize, "thread"));
+  GroupSize = launch::volume(Dispatch.Block);
+  chooseGroups(IsMain);
+  if (Chosen.size() * GroupSize > UINT32_MAX - M.Threads.next())
+    M.C.inconclusive("thread-limit", "the interpreter cannot run more than 2^32 threads");
+}
+
+Scheduler::~Scheduler() {
+  M.C.Thread = nullptr;
+  for (const std::vector<Value> &Slots : SpareSlots)
+    M.Mem.refund(Slots.size() * sizeof(Value));
+}
+
+void Scheduler::chooseGroups(bool IsMain) {
+  const launch::Dim3 &Grid = Dispatch.Grid;
+  uint64_t Count = launch::volume(Grid);
+  uint64_t Allowed = std::max<uint64_t>(M.Settings.Limit.Threads / GroupSize, 1);
+  std::set<uint64_t> Sample;
+  for (const launch::Dim3 &Id : M.Launch.CheckGroups)
+    if (IsMain && Id[0] < Grid[0] && Id[1] < Grid[1] && Id[2] < Grid[2])
+      Sample.insert(Id[0] + Grid[0] * (Id[1] + uint64_t(Grid[1]) * Id[2]));
+  if (Sample.empty() && Count > Allowed) {
+    if (!IsMain)
+      M.C.inconclusive("thread-limit",
+                       fmt::format("@{} runs before the main launch with more than {}",
+                                   Dispatch.Kernel, plural(M.Settings.Limit.Threads, "thread")));
+    Sample = {0, Count - 1};
+    for (Random Dice(M.Settings.Seed); Sample.size() < Allowed / SampleFraction;)
+      Sample.insert(Dice.below(Count));
+  }
+  std::vector<uint64_t> Sorted(Sample.begin(), Sample.end());
+  for (uint32_t Index : M.C.Choose.order(Sorted.empty() ? Count : Sorted.size()))
+    Chosen.push_back(Sorted.empty() ? Index : Sorted[Index]);
+  M.UncheckedGroups = Count - Chosen.size();
+  M.Use.SkipsGroups = M.UncheckedGroups != 0;
+}
+
+void Scheduler::startGroup(uint64_t Index) {
+  if (Spare.empty()) {
+    M.Mem.charge(GroupSize * sizeof(Thread));
+    Group &Fresh = Spare.emplace_back();
+    Fresh.Threads.resize(GroupSize);
+    for (auto [Number, T] : enumerate(Fresh.Threads)) {
+      T.Index = Number;
+      T.Id.Thread = positionIn(Dispatch.Block, Number);
+      T.Of = &Fresh;
+    }
+  }
+  Live.splice(Live.end(), Spare, Spare.begin());
+  Group &G = Live.back();
+  G.Id = positionIn(Dispatch.Grid, Index);
+  G.FirstNumber = M.Threads.add(G.Id, Dispatch.Block);
+  G.Live = GroupSize;
+  G.Barrier = {};
+  G.Barriers.clear();
+  G.Warps.assign(M.Functions.tracksLanes() ? divideCeil(GroupSize, M.SubgroupSize) : 0,
+                 Divergence());
+  G.Shared = M.Mem.newSharedCopy();
+  G.State.clear();
+  G.StalledAt.reset();
+  for (Thread &T : G.Threads)
+    T.Now = Status::New;
+}
+
+void Scheduler::startThread(Thread &T) {
+  T.Id.Group = T.Of->Id;
+  T.Steps = 0;
+  T.Memory = {.Number = T.Of->FirstNumber + T.Index, .Slots = std::move(T.Memory.Slots)};
+  T.Next = Kernel.Ops.data();
+  T.Now = Status::Ready;
+  if (SpareSlots.empty()) {
+    pushFrame(M, T, Kernel, nullptr);
+  } else {
+    T.Slots = std::move(SpareSlots.back());
+    SpareSlots.pop_back();
+    T.Frames.push_back({&Kernel});
+  }
+  Lane Self(M, T, T.frame());
+  Args.pass(Self);
+}
+
+void Scheduler::finishThread(Thread &T) {
+  M.Use.endPromises(0);
+  M.Mem.popTo(T.Memory.Slots, 0);
+  T.Frames.clear();
+  T.Path.clear();
+  T.State.clear();
+  SpareSlots.push_back(std::move(T.Slots));
+  --T.Of->Live;
+}
+
+void Scheduler::enter(Group &G) {
+  M.Mem.exchange(G.Shared);
+  for (uint32_t Id : M.Mem.sharedObjects())
+    M.Race.arm(M.Mem[Id]);
+  M.Race.Now.GroupStart = G.FirstNumber;
+  M.Race.Now.GroupSize = GroupSize;
+  M.Race.Now.Barrier = G.Barrier;
+  WarpOrder = M.C.Choose.order(divideCeil(GroupSize, M.SubgroupSize));
+  LaneOrder = M.C.Choose.order(std::min(GroupSize, M.SubgroupSize));
+}
+
+void Scheduler::leave(Group &G) {
+  M.Mem.exchange(G.Shared);
+  if (!G.Live)
+    M.Mem.discard(G.Shared);
+}
+
+void Scheduler::runThread(Thread &T, Round &Did) {
+  if (T.Now == Status::New)
+    startThread(T);
+  switchTo(M, T);
+  // The first thread's turn is as long as all the others', so that a kernel in which no thread ends
+  // reaches the limit of one thread soon.
+  int64_t Fuel = M.Fuel = Did.Worked ? TurnSteps : TurnSteps * T.Of->Live;
+  T.Spun = false;
+  for (const Op *O = T.Next; O;)
+    O = O->Run(O, T.frame(), M);
+  T.Steps += Fuel - M.Fuel;
+  M.Steps += Fuel - M.Fuel;
+  Did.Ran = true;
+  Did.Spun |= T.Spun;
+  Did.Worked |= M.Fuel < 0;
+  VainPolls += T.Spun;
+  if (T.Now == Status::Returned) {
+    finishThread(T);
+    VainPolls = 0;
+  } else if (T.Now == Status::Waiting && T.Waits.Count) {
+    arrive(M, T);
+  }
+  const Limits &Limit = M.Settings.Limit;
+  if (T.Steps > Limit.ThreadSteps || M.Steps > Limit.Steps) {
+    M.C.At = T.Now == Status::Returned ? nullptr : T.Next->I;
+    M.C.inconclusive("step-limit",
+                     M.Steps > Limit.Steps
+                         ? "the launch did not end within " + plural(Limit.Steps, "step")
+                         : "a thread did not end within " + plural(Limit.ThreadSteps, "step"));
+  }
+}
+
+void Scheduler::runWarp(Group &G, uint32_t Warp, Round &Did) {
+  MutableArrayRef<Thread> Lanes =
+      MutableArrayRef(G.Threads).drop_front(Warp * M.SubgroupSize).take_front(M.SubgroupSize);
+  for (bool Again = true; Again;) {
+    bool Yielded = false, Meets = false;
+    for (uint32_t Id : LaneOrder) {
+      if (Id >= Lanes.size())
+        continue;
+      Thread &T = Lanes[Id];
+      if (T.Now <= Status::Ready)
+        runThread(T, Did);
+      Yielded |= T.Now == Status::Ready;
+      Meets |= T.Now == Status::Waiting && T.Waits.Who != Meeting::Of::Group;
+    }
+    bool Met = Meets && meetInWarp(M, Lanes);
+    Did.Ran |= Met;
+    Again = Met && !Yielded;
+  }
+}
+
+void Scheduler::advance(Group &G) {
+  enter(G);
+  G.StalledAt.reset();
+  uint64_t Start = M.Steps;
+  for (unsigned Vain = 0; G.Live && M.Steps - Start < GroupTurnSteps;) {
+    Round Did;
+    uint64_t Changes = M.Use.Changes;
+    for (uint32_t Warp : WarpOrder)
+      runWarp(G, Warp, Did);
+    if (G.Live && !meetInGroup(M, G) && !Did.Ran)
+      reportDeadlock(M, G);
+    if (Did.Worked || Changes != M.Use.Changes)
+      VainPolls = Vain = 0;
+    else if (Did.Spun && ++Vain == RoundsBeforeStall) {
+      G.StalledAt = Changes;
+      break;
+    }
+  }
+  leave(G);
+}
+
+void Scheduler::run() {
+  for (size_t Started = 0; Started < Chosen.size() || !Live.empty();) {
+    uint64_t Changes = M.Use.Changes;
+    size_t Before = Live.size();
+    bool AllStarted = Started == Chosen.size();
+    for (auto It = Live.begin(); It != Live.end();) {
+      auto G = It++;
+      if (AllStarted || G->StalledAt != M.Use.Changes)
+        advance(*G);
+      if (!G->Live)
+        Spare.splice(Spare.begin(), Live, G);
+    }
+    if (!AllStarted && (Live.empty() || (Changes == M.Use.Changes && Before == Live.size()))) {
+      startGroup(Chosen[Started++]);
+      VainPolls = 0;
+    } else if (VainPolls > MaxVainPolls) {
+      M.C.inconclusive("endless-wait", M.UncheckedGroups
+                                           ? "a thread waits for a group that was not run"
+                                           : "a thread waits for a write that no other will make");
+    }
+  }
+}
+
+} // namespace culprit::interp
