@@ -92,6 +92,8 @@ void compareOpenclRoutes(Inquiry &Q) {
     return Conclude(Stage::Codegen,
                     fmt::format("With SPIR-V from {}, the runtime is right.",
                                 Other->SpirvTranslator.empty() ? "llc" : "Khronos's translator"));
+  if (Q.failsToCompile())
+    return Conclude(Stage::Driver, "The runtime's compiler gives " + summarize(Q.Seen) + ".");
   Q.note("The code generator and the OpenCL runtime cannot be told apart here: as bitcode, the "
          "kernel gives " +
          summarize(Direct) + ". A second runtime would tell; run " +

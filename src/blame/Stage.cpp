@@ -34,6 +34,9 @@ void blameCompileFailure(Inquiry &Q) {
   if (Last == Stage::Rewrites || Last == Stage::Reference ||
       (Last < Stage::Driver && blameParser(Q)))
     return;
+  // A runtime may die of SPIR-V that is not valid.
+  if (Last == Stage::Driver && Q.Seen.Used.Oracle == "opencl")
+    return compareOpenclRoutes(Q);
   Stage Guilty = std::min(Last, Stage::Driver);
   conclude(Q, Guilty, fmt::format("The {} stage gives {}.", toString(Guilty), summarize(Q.Seen)));
 }

@@ -1,6 +1,8 @@
 #include "OracleOptions.h"
 
+#include "culprit/oracle/Doctor.h"
 #include "culprit/oracle/Options.h"
+#include "culprit/support/Diagnostic.h"
 
 #include <fmt/format.h>
 
@@ -11,7 +13,8 @@ OptionGroup oracleOptions(Variants Count) {
   return {
       "Oracle options",
       {{"oracle", "NAME|FILE",
-        "interp, host, cuda, opencl, amdgpu-emu, hip, metal, or a JSON file. Default: the best "
+        "interp, host, cuda, opencl, amdgpu-emu, hip, metal, a JSON file or, for diff, 'all'. "
+        "Default: the best "
         "that works here for the target.",
         Many},
        {"llvm", "MAJOR|DIR", "The opt and llc under test. Default: 22, the linked LLVM.", Many},
@@ -66,6 +69,16 @@ std::vector<rewrite::Request> readRewrites(const std::string &List) {
   return V.Rewrites;
 }
 
+/// The values of an option that may be given several times, with `--oracle all` spelt out.
+static std::vector<std::string> valuesOf(const Arguments &Args, const std::string &Name) {
+  std::vector<std::string> Values = Args.all(Name);
+  if (Name == "oracle" && std::erase(Values, "all"))
+    for (const std::string &Oracle : oracle::oracleNames())
+      if (oracle::runsPasses(Oracle) && !std::ranges::count(Values, Oracle))
+        Values.push_back(Oracle);
+  return Values;
+}
+
 std::vector<oracle::Variant> readVariants(const Arguments &Args) {
   const std::vector<std::string> Combined = {"oracle", "llvm",   "cpu",
                                              "runner", "passes", "rewrite"};
@@ -83,7 +96,7 @@ std::vector<oracle::Variant> readVariants(const Arguments &Args) {
       continue;
     std::vector<oracle::Variant> Product;
     for (const oracle::Variant &Base : All)
-      for (const std::string &Value : Args.all(Name))
+      for (const std::string &Value : valuesOf(Args, Name))
         oracle::setOption(Product.emplace_back(Base), Name,
                           Name == "rewrite" && Value == "none" ? "" : Value);
     All = std::move(Product);
@@ -94,6 +107,11 @@ std::vector<oracle::Variant> readVariants(const Arguments &Args) {
   return All;
 }
 
-oracle::Variant readVariant(const Arguments &Args) { return readVariants(Args).front(); }
+oracle::Variant readVariant(const Arguments &Args) {
+  std::vector<oracle::Variant> All = readVariants(Args);
+  if (All.size() > 1)
+    throw inputError("usage", "--oracle all: this command works with one oracle; name it");
+  return All.front();
+}
 
 } // namespace culprit::cli

@@ -4,6 +4,7 @@
 #include "culprit/support/Files.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -62,6 +63,40 @@ void checkDefined(const llvm::Module &M) {
         !Name.starts_with("__") && Name != "printf")
       throw unsupportedError("undefined-function",
                              fmt::format("the kernel calls {}, which nothing defines", Name.str()));
+  }
+}
+
+std::set<const llvm::Function *> kernelsThatReach(const llvm::GlobalVariable &G) {
+  std::set<const llvm::Function *> Kernels;
+  llvm::SetVector<const llvm::Value *> Reached;
+  Reached.insert(&G);
+  for (size_t Next = 0; Next < Reached.size(); ++Next)
+    for (const llvm::User *U : Reached[Next]->users()) {
+      const auto *I = llvm::dyn_cast<llvm::Instruction>(U);
+      Reached.insert(I ? I->getFunction() : U);
+      if (I && target::isKernel(*I->getFunction()))
+        Kernels.insert(I->getFunction());
+    }
+  return Kernels;
+}
+
+/// PoCL 3 knows a variable in local memory only by the name that clang gives it, "KERNEL.NAME". Any
+/// other would be shared by all work-groups.
+void nameLocalVariables(const Route &R, llvm::Module &M) {
+  if (!R.Device || !R.Device->Driver.starts_with("Portable Computing Language"))
+    return;
+  for (llvm::GlobalVariable &G : M.globals()) {
+    if (G.getAddressSpace() != target::targetOf(M).SharedSpace)
+      continue;
+    std::set<const llvm::Function *> Kernels = kernelsThatReach(G);
+    if (Kernels.size() > 1)
+      throw unsupportedError("cannot-compile",
+                             fmt::format("as bitcode, PoCL cannot take @{}, which is in the local "
+                                         "memory of several kernels",
+                                         G.getName().str()));
+    for (const llvm::Function *Kernel : Kernels)
+      if (std::string Prefix = Kernel->getName().str() + "."; !G.getName().starts_with(Prefix))
+        G.setName(Prefix + G.getName().str());
   }
 }
 
@@ -126,7 +161,9 @@ void emitForOpencl(Route &R, const StageSpec &S) {
   checkDefined(R.module());
   if (choosesBitcode(R)) {
     R.note("the runtime was given bitcode, so no SPIR-V was written");
-    R.replaceCode(S.Part, "kernel.bc", assemble(R, *asSpir(R.module()), bitcodeLlvm(R), "spir.ll"));
+    std::unique_ptr<llvm::Module> M = asSpir(R.module());
+    nameLocalVariables(R, *M);
+    R.replaceCode(S.Part, "kernel.bc", assemble(R, *M, bitcodeLlvm(R), "spir.ll"));
   } else if (R.V.SpirvTranslator.empty()) {
     compileWithLlc(R, S);
   } else {

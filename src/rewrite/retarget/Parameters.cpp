@@ -84,8 +84,7 @@ public:
     SmallVector<Type *> Types;
     for (const Argument &P : Old.args())
       if (!isFilledIn(P) && !isShared(P))
-        Types.push_back(isPlainNumber(P.getType()) ? P.getType()
-                                                   : B.getPtrTy(Spaces.From.GlobalSpace));
+        Types.push_back(staysAsItIs(P) ? P.getType() : B.getPtrTy(Spaces.From.GlobalSpace));
     Function *New = takeBody(Old, Types);
     New->addFnAttr(KernelMark);
     Argument *Next = New->arg_begin();
@@ -114,6 +113,11 @@ private:
     return Spaces.To.Id != Family::Air &&
            (T->isFloatTy() || T->isDoubleTy() ||
             (T->isIntegerTy() && is_contained({8U, 16U, 32U, 64U}, T->getIntegerBitWidth())));
+  }
+
+  bool staysAsItIs(const Argument &P) const {
+    return isPlainNumber(P.getType()) ||
+           P.getType() == PointerType::get(P.getContext(), Spaces.From.ConstantSpace);
   }
 
   std::string spell(Type *T) const {
