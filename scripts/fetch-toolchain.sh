@@ -12,8 +12,8 @@ usage: ${0##*/} NAME VERSION
   llvm              18        --llvm 18
   ptxas             12.6      --ptxas 12.6
   nvvm              12.9      --nvvm 12.9; also brings libdevice
-  pocl              7.1       --opencl-icd FOLDER/etc/OpenCL/vendors
-  intel-opencl      2026      --opencl-icd FOLDER/etc/OpenCL/vendors
+  pocl              7.1       --opencl-icd pocl-7.1
+  intel-opencl      2026      --opencl-icd intel-opencl-2026
 
 A major version of LLVM comes from Debian where Debian has it. All else comes from conda-forge,
 through a micromamba, mamba or conda on the PATH, into $root/NAME-VERSION.

@@ -169,7 +169,7 @@ TEST(Cuda, LibNvvmCanBeTheCodeGenerator) {
   if (!Fetched)
     GTEST_SKIP() << "libNVVM has not been fetched";
   for (const char *Name : {"frontends/numba-math-functions", "nvidia/smin-i16-compare",
-                           "frontends/cuda-struct-by-value-o0"})
+                           "frontends/cuda-constant-tables"})
     EXPECT_THAT(ptx(compileForCuda(corpusCase(Name), "--nvvm " + Fetched->Version)),
                 HasSubstr("NVIDIA NVVM Compiler"));
 }
