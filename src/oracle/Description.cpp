@@ -1,6 +1,7 @@
 #include "Description.h"
 
 #include "Table.h"
+#include "culprit/interp/FloatNames.h"
 #include "culprit/support/Embedded.h"
 #include "culprit/support/Files.h"
 #include "culprit/support/Json.h"
@@ -79,6 +80,17 @@ public:
     return Value.get<T>();
   }
 
+  /// A string, to which `Check` may object by throwing.
+  std::string checked(const std::function<void(const std::string &)> &Check) const {
+    auto Text = as<std::string>();
+    try {
+      Check(Text);
+    } catch (const Error &Problem) {
+      fail(Problem.what());
+    }
+    return Text;
+  }
+
   /// Leaves `Into` as it is if there is no such key.
   template <class T> void read(const std::string &Name, T &Into) const {
     if (auto Found = find(Name))
@@ -119,14 +131,8 @@ void readArguments(const Field &List, Step &Into, const Description &D, const Na
   for (const Names *Group : {&CommonPlaceholders, &Own})
     for (const std::string &Name : *Group)
       Known.emplace(Name, "");
-  for (const Field &Item : List.items()) {
-    Into.Arguments.push_back(Item.as<std::string>());
-    try {
-      expand(Into.Arguments.back(), Known);
-    } catch (const Error &Problem) {
-      Item.fail(Problem.what());
-    }
-  }
+  for (const Field &Item : List.items())
+    Into.Arguments.push_back(Item.checked([&](const std::string &Text) { expand(Text, Known); }));
 }
 
 void readCommand(const Field &F, Step &Into, const Description &D, const Names &Own) {
@@ -211,7 +217,9 @@ Description parseDescription(std::string_view Text, const fs::path &Path) {
   Root.read("passes", D.Passes);
   Root.read("cpu", D.Cpu);
   Root.read("cpus", D.Cpus);
-  Root.read("floats", D.Floats);
+  if (auto Floats = Root.find("floats"))
+    for (const Field &Item : Floats->items())
+      D.Floats.push_back(Item.checked(interp::checkFloatModelName));
   Root.read("remedy", D.Remedy);
   Root.read("untested_on_hardware", D.UntestedOnHardware);
   if (auto Targets = Root.find("targets"))

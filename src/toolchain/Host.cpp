@@ -163,14 +163,21 @@ RunResult runOnHost(Compiler &Tools, const HostJob &Job) {
   for (const launch::BoundDispatch &Dispatch : Job.Launch.Dispatches)
     Program.Thunks.push_back(&thunkFor(Tools, Job, *Job.Source.getFunction(Dispatch.Kernel)));
 
-  Server Child([&](const Channel &Parent) { loadAndRun(Program, Job.Launch, Parent); });
+  launch::BoundLaunch Launch = Job.Launch;
+  for (launch::Buffer &G : Launch.Globals)
+    if (const GlobalVariable *Own =
+            G.KeepsInitializer ? Job.Source.getNamedGlobal(G.Name) : nullptr)
+      G.Data =
+          Bytes(std::string(Job.Source.getDataLayout().getTypeAllocSize(Own->getValueType()), 0));
+
+  Server Child([&](const Channel &Parent) { loadAndRun(Program, Launch, Parent); });
   if (std::string Failure = receiveFromOurCode(Child); !Failure.empty())
     return decode<RunResult>(Failure);
   if (!Child.receive(Job.Timeout))
     return kernelDeath(Child.finish(), Job.Timeout);
   auto Result = decode<RunResult>(receiveFromOurCode(Child));
   if (Result.How == Status::Finished)
-    for (const auto &B : concat<const launch::Buffer>(Job.Launch.Buffers, Job.Launch.Globals)) {
+    for (const auto &B : concat<const launch::Buffer>(Launch.Buffers, Launch.Globals)) {
       std::string Changed = receiveFromOurCode(Child);
       Result.Outputs.push_back({B.Name, Changed.empty() ? B.Data : Bytes(std::move(Changed))});
     }

@@ -1,5 +1,6 @@
 #include "value/FloatModel.h"
 
+#include "culprit/interp/FloatNames.h"
 #include "culprit/support/Text.h"
 
 #include <llvm/IR/Module.h>
@@ -92,6 +93,8 @@ void approximate(Format F, FloatRules &Rules) {
 }
 
 } // namespace
+
+void checkFloatModelName(const std::string &Name) { departureNamed(Name); }
 
 FloatModel::FloatModel(const Function &F, const target::Target &T, ArrayRef<std::string> Names)
     : Departures(departuresOf(T.Id)), Family(T.Id) {

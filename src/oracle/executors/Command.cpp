@@ -27,7 +27,7 @@ launch::Output readArray(const fs::path &Folder, const launch::Buffer &B) {
   std::string Name = arrayName(B);
   try {
     Bytes Data = launch::parseNpy(Bytes::fromFile(Folder / Name), Name).Data;
-    if (Data.size() != B.Data.size())
+    if (!B.KeepsInitializer && Data.size() != B.Data.size())
       throw inputError("",
                        fmt::format("{} has {} bytes, not {}", Name, Data.size(), B.Data.size()));
     return {B.Name, std::move(Data)};
