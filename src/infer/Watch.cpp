@@ -2,7 +2,6 @@
 
 #include "Signature.h"
 
-#include <llvm/IR/GlobalVariable.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
@@ -65,8 +64,10 @@ void Watch::accessed(const interp::ThreadId &, const Instruction &I, const inter
   uint64_t End = Where.Offset + Size;
   auto Entry = Known.find(Where.Buffer);
   if (Entry == Known.end()) {
-    auto *Variable = dyn_cast_or_null<GlobalVariable>(Where.Owner);
-    if (isa_and_nonnull<Argument>(Where.Owner) || (Variable && Variable->isDeclaration()))
+    // Dynamic shared memory has no owner.
+    if (auto *Parameter = dyn_cast_or_null<Argument>(Where.Owner);
+        Parameter ? !Parameter->hasPointeeInMemoryValueAttr()
+                  : !Where.Owner && Where.Buffer.empty())
       SharedEnd = std::max(SharedEnd, End);
     return;
   }

@@ -68,7 +68,8 @@ void addOverview(Document &D, const Record &R) {
   Facts F;
   F.add("case", {code(R.Case.Name)});
   F.add("failure", {Seen.Why.Message});
-  addDifferences(F, Seen.Differences, Seen.DifferenceCount);
+  if (Seen.DifferenceCount > 1)
+    addDifferences(F, Seen.Differences, Seen.DifferenceCount);
   addDetails(F, Seen.Why);
   if (Seen.ValidityChecked && Seen.Counts.Exact + Seen.Counts.Bounded)
     F.add("kernel",
@@ -136,7 +137,7 @@ void addRewrites(Document &D, const blame::Result &B) {
     for (const std::string &Name : Cure->Rewrites)
       if (const rewrite::Info &Info = rewrite::findRewrite(Name); Advised.insert(Name).second) {
         Advice.add(Name, {std::string(Info.Summary)});
-        Advice.add("", {std::string(Info.Advice)});
+        Advice.add("", withCode(Info.Advice));
       }
   D.add(std::move(Advice));
 

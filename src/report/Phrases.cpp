@@ -22,6 +22,13 @@ Line headline(Verdict V, const Diagnostic &Why, std::string_view Otherwise) {
   return {styled(V), ": " + (Why.Message.empty() ? std::string(Otherwise) : Why.Message)};
 }
 
+Line withCode(std::string_view Text) {
+  Line Pieces;
+  for (std::string &Piece : split(Text, '`'))
+    Pieces.emplace_back(std::move(Piece), Pieces.size() % 2 ? Style::Code : Style::Plain);
+  return Pieces;
+}
+
 void addDetails(Facts &F, const Diagnostic &Why) {
   for (const auto &[Label, Text] : Why.Details)
     F.add(Label, {{std::string(trim(Text)), Label == "log" ? Style::Code : Style::Plain}});
@@ -29,7 +36,7 @@ void addDetails(Facts &F, const Diagnostic &Why) {
 
 void addNotes(Facts &F, const std::string &Label, const std::vector<std::string> &Notes) {
   for (const std::string &Note : Notes)
-    F.add(Label, {Note});
+    F.add(&Note == Notes.data() ? Label : "", {Note});
 }
 
 std::vector<std::string> allNotes(const Record &R) {
@@ -189,8 +196,12 @@ void addCause(Facts &F, const blame::Result &B) {
                            join(First->Operands, ", "))});
   }
   std::vector<const blame::Trial *> Cures = cures(B);
-  for (const blame::Trial *T : Cures)
-    addCure(F, *T);
+  constexpr size_t InDetail = 2;
+  std::vector<std::string> Others;
+  for (size_t I = 0; I < Cures.size(); ++I)
+    I < InDetail ? addCure(F, *Cures[I]) : Others.push_back(join(Cures[I]->Rewrites, " + "));
+  if (!Others.empty())
+    F.add("also cure", {join(Others, ", ")});
   if (Cures.empty() && !B.Trials.empty())
     F.add("cure", {"none of the rewrites"});
   if (B.AnyChangeCures)

@@ -21,14 +21,15 @@ Document summary(const Record &R) {
   const oracle::Observation &Seen = R.main().Seen;
   Document D{headline(Seen.Result, Seen.Why, "the result agrees with the reference")};
   Facts F;
-  addDifferences(F, Seen.Differences, Seen.DifferenceCount);
+  if (Seen.DifferenceCount > 1)
+    addDifferences(F, Seen.Differences, Seen.DifferenceCount);
   addDetails(F, Seen.Why);
   addRoute(F, R.main());
   if (R.Blame) {
     addCause(F, *R.Blame);
     if (std::vector<const blame::Trial *> Cures = cures(*R.Blame); !Cures.empty())
       for (const std::string &Name : Cures[0]->Rewrites)
-        F.add("to ship", {std::string(rewrite::findRewrite(Name).Advice)});
+        F.add("to ship", withCode(rewrite::findRewrite(Name).Advice));
     if (!R.Reduction)
       addNotes(F, "evidence", R.Blame->Evidence);
   }

@@ -183,7 +183,7 @@ void runPtxas(Route &R, const StageSpec &S) {
   // The driver's compiler takes a level of optimisation, but no other flag.
   auto IsLevel = [](StringRef Flag) { return Flag.size() == 3 && Flag.starts_with("-O"); };
   if (R.V.Ptxas.empty() && llvm::all_of(R.V.PtxasFlags, IsLevel)) {
-    R.Seen.Used.Assembler = "the driver's";
+    R.Seen.Used.Assembler = "driver JIT";
     return;
   }
   const Program &Ptxas = findPtxas(R.V.Ptxas);
