@@ -118,7 +118,7 @@ for program in culprit culprit-runner; do
   done < <(needed "$build/$program")
 done
 [[ -n $llvm ]] || die "$build/culprit is not linked with a shared LLVM that can be found"
-cp -r "$root/corpus" "$work/rest/culprit/"
+cp -r "$root/corpus" "$root/examples" "$work/rest/culprit/"
 find "$root/scripts" -name 'check-*.sh' -exec cp {} "$work/rest/culprit/scripts/" \;
 
 packed=$cache/llvm-$({ declare -f pack_llvm stand_in && cat "$llvm"; } | cksum | tr ' ' -).xz

@@ -1,11 +1,15 @@
 """Numba: culprit capture -o cases -- python3 numba_kernels.py [LAUNCHES]"""
+# mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators
 
 import math
 import sys
 import time
 
 import numpy as np
-from numba import cuda, int32
+
+# Numba-CUDA 0.30 needs this name, which NumPy 2.5 dropped.
+vars(np).setdefault("row_stack", np.vstack)
+from numba import cuda, int32  # noqa: E402
 
 
 @cuda.jit(device=True)

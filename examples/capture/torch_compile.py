@@ -1,4 +1,5 @@
 """PyTorch: culprit capture -o cases -- python3 torch_compile.py"""
+# mypy: allow-untyped-defs, allow-untyped-calls, allow-untyped-decorators
 
 import torch
 

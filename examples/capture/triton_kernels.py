@@ -1,4 +1,5 @@
 """Triton: culprit capture -o cases -- python3 triton_kernels.py [LAUNCHES]"""
+# mypy: allow-untyped-defs, allow-incomplete-defs, allow-untyped-calls, allow-untyped-decorators
 
 import sys
 import time

@@ -1,7 +1,7 @@
 #include "culprit/capture/Capture.h"
 
-#include "Program.h"
 #include "Recorder.h"
+#include "UserProgram.h"
 #include "culprit/support/Embedded.h"
 #include "culprit/support/Files.h"
 
@@ -134,7 +134,7 @@ Summary capture(const Options &O, Progress &Out) {
   unpackHelpers(Folder);
   Sockets Helpers(Folder);
 
-  Program User(O.Program, hookVariables(O, Folder, Out), O.OutputToErrors);
+  UserProgram User(O.Program, hookVariables(O, Folder, Out), O.OutputToErrors);
   std::optional<ProcessResult> Ended;
   while (!(Ended = User.ended()))
     Helpers.serve(R, std::chrono::milliseconds(100));

@@ -19,11 +19,19 @@ namespace {
 constexpr std::pair<std::string_view, std::string_view> EarlierAndLater[] = {
     {".ir-no-opt.ll", ".ir-with-opt.ll"}, {".unopt.ll", ".opt.ll"}};
 
-bool isSuperseded(const std::string &Path) {
-  return llvm::any_of(EarlierAndLater, [&](const auto &Ends) {
-    return Path.ends_with(Ends.first) &&
-           fs::exists(Path.substr(0, Path.size() - Ends.first.size()) + std::string(Ends.second));
-  });
+std::vector<fs::path> modulesBelow(const fs::path &Folder) {
+  std::vector<fs::path> Files;
+  std::error_code Status;
+  for (const auto &Entry : fs::recursive_directory_iterator(Folder, Status))
+    if (llvm::is_contained({".ll", ".bc"}, Entry.path().extension().string()))
+      Files.push_back(Entry.path());
+  auto EndsWith = [](std::string_view End) {
+    return [End](const fs::path &File) { return File.native().ends_with(End); };
+  };
+  for (auto [Earlier, Later] : EarlierAndLater)
+    if (llvm::any_of(Files, EndsWith(Later)))
+      llvm::erase_if(Files, EndsWith(Earlier));
+  return Files;
 }
 
 std::vector<fs::path> expand(const std::string &Pattern) {
@@ -81,18 +89,9 @@ void Code::claim(const std::string &Name, const std::string &RanAs) {
 
 std::vector<fs::path> CodeFinder::files() const {
   std::vector<fs::path> Files;
-  std::error_code Status;
   for (const std::string &Pattern : Patterns)
-    for (const fs::path &Path : expand(Pattern)) {
-      if (!fs::is_directory(Path, Status)) {
-        Files.push_back(Path);
-        continue;
-      }
-      for (const auto &Entry : fs::recursive_directory_iterator(Path, Status))
-        if (llvm::is_contained({".ll", ".bc"}, Entry.path().extension().string()) &&
-            !isSuperseded(Entry.path()))
-          Files.push_back(Entry.path());
-    }
+    for (const fs::path &Path : expand(Pattern))
+      llvm::append_range(Files, fs::is_directory(Path) ? modulesBelow(Path) : std::vector{Path});
   std::ranges::sort(Files);
   return Files;
 }

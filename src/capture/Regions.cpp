@@ -19,6 +19,7 @@ namespace {
 constexpr uint64_t WordBytes = 8, BufferAlignment = 256;
 /// Beyond this many different words to ask about, a buffer is data and not a table of pointers.
 constexpr size_t MaxCandidates = 1 << 20;
+constexpr size_t MaxPieces = 4096;
 
 /// Devices keep the first 4 GiB empty, and no processor has more than 57 bits of address.
 bool mayBeAddress(uint64_t Word) { return Word >> 32 && !(Word >> 57); }
@@ -47,24 +48,34 @@ std::string uniqueName(std::string Wish, std::set<std::string> &Taken) {
 
 } // namespace
 
-void Regions::grow(uint64_t Bytes) {
-  if (Bytes > MaxBytes - Total)
+Regions::Loaded &Regions::append(Piece P) {
+  if (P.Where.Size > MaxBytes - Total)
     throw refusal(fmt::format("its buffers hold more than --max-size, {}", formatSize(MaxBytes)));
-  Total += Bytes;
+  Total += P.Where.Size;
+  Pieces.push_back({std::move(P)});
+  Pieces.back().MayHoldPointers = mayHoldPointers(Pieces.back().Type);
+  return Pieces.back();
 }
 
 void Regions::add(Piece P) {
-  for (const Loaded &Known : Pieces)
-    if (!Known.IsVariable && Known.Where.Start <= P.Where.Start &&
-        P.Where.end() <= Known.Where.end())
-      return;
-  grow(P.Where.Size);
-  Pieces.push_back({std::move(P)});
+  auto Known = std::ranges::find_if(Pieces, [&](const Loaded &Other) {
+    return !Other.IsVariable && Other.Where.Start <= P.Where.Start &&
+           P.Where.end() <= Other.Where.end();
+  });
+  if (Known == Pieces.end()) {
+    if (Pieces.size() >= MaxPieces)
+      throw refusal(fmt::format("it can reach more than {} allocations", MaxPieces));
+    append(std::move(P));
+    return;
+  }
+  Known->MayHoldPointers |= mayHoldPointers(P.Type);
+  Known->Type = Known->Type ? Known->Type : P.Type;
 }
 
 void Regions::addVariable(Piece P, bool KeepsInitializer) {
-  grow(P.Where.Size);
-  Pieces.push_back({std::move(P), "", true, KeepsInitializer});
+  Loaded &Added = append(std::move(P));
+  Added.IsVariable = true;
+  Added.KeepsInitializer = KeepsInitializer;
 }
 
 bool Regions::knows(uint64_t Address) const {
@@ -82,7 +93,13 @@ void Regions::follow(size_t Index) {
   // What is far from the memory that we know is the least likely to be a pointer.
   if (uint64_t Near = Pieces[Index].Where.Start; Words.size() > MaxCandidates)
     std::erase_if(Words, [&](uint64_t W) { return (std::max(W, Near) - std::min(W, Near)) >> 40; });
-  std::erase_if(Words, [&](uint64_t Word) { return knows(Word) && knows(Word + 1); });
+  std::erase_if(Words, [&](uint64_t Word) {
+    auto Target = std::ranges::find_if(
+        Pieces, [&](const Loaded &P) { return !P.IsVariable && P.Where.contains(Word); });
+    if (Target != Pieces.end())
+      Target->MayHoldPointers = true;
+    return Target != Pieces.end();
+  });
   if (!Words.empty())
     for (Extent Found : Memory.find(Words))
       add({Found, "heap"});
@@ -120,17 +137,26 @@ void Regions::takePointers(launch::Buffer &B, std::string &Data) const {
   });
 }
 
+void Regions::load(bool FollowPointers) {
+  // A pointer into a piece that was taken for floats has that piece searched after all.
+  for (bool Again = true; std::exchange(Again, false);)
+    for (size_t I = 0; I < Pieces.size(); ++I) {
+      Loaded &P = Pieces[I];
+      if (P.Data.empty() && !P.KeepsInitializer)
+        P.Data = Memory.read(P.Where);
+      if (FollowPointers && P.MayHoldPointers && !P.Followed) {
+        Again = P.Followed = true;
+        follow(I);
+      }
+    }
+}
+
 void Regions::read(launch::Launch &Into, bool FollowPointers) {
+  load(FollowPointers);
   std::set<std::string> Taken;
-  for (size_t I = 0; I < Pieces.size(); ++I) {
-    if (Pieces[I].IsVariable)
-      Taken.insert(Pieces[I].Name);
-    if (Pieces[I].KeepsInitializer)
-      continue;
-    Pieces[I].Data = Memory.read(Pieces[I].Where);
-    if (FollowPointers && mayHoldPointers(Pieces[I].Type))
-      follow(I);
-  }
+  for (const Loaded &P : Pieces)
+    if (P.IsVariable)
+      Taken.insert(P.Name);
   for (auto [Index, P] : llvm::enumerate(Pieces)) {
     P.Order = Index;
     if (!P.IsVariable)
@@ -151,7 +177,7 @@ void Regions::read(launch::Launch &Into, bool FollowPointers) {
     std::string Data(B.KeepsInitializer ? 0 : Whole.Size, '\0');
     for (Loaded &P : Group)
       std::exchange(P.Data, {}).copy(Data.data() + (P.Where.Start - Whole.Start), P.Where.Size);
-    if (FollowPointers && mayHoldPointers(B.Type))
+    if (llvm::any_of(Group, [](const Loaded &P) { return P.Followed; }))
       takePointers(B, Data);
     B.Data = Bytes(std::move(Data));
     (Group.front().IsVariable ? Into.Globals : Into.Buffers).push_back(std::move(B));
@@ -176,6 +202,7 @@ std::vector<launch::Expectation> Regions::readOutputs() const {
       Memory.read(Part).copy(Data.data() + (Part.Start - M.Where.Start), Part.Size);
     Outputs.push_back({.Name = M.Name, .Data = Bytes(std::move(Data))});
   }
+  std::ranges::sort(Outputs, {}, &launch::Expectation::Name);
   return Outputs;
 }
 

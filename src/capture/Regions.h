@@ -49,6 +49,7 @@ private:
   struct Loaded : Piece {
     std::string Data;
     bool IsVariable = false, KeepsInitializer = false;
+    bool MayHoldPointers = false, Followed = false;
     size_t Order = 0;
   };
   struct Merged {
@@ -58,7 +59,8 @@ private:
     std::vector<Extent> Parts; ///< What can be read; the rest is padding.
   };
 
-  void grow(uint64_t Bytes);
+  Loaded &append(Piece P);
+  void load(bool FollowPointers);
   void follow(size_t Index);
   launch::Buffer merge(std::span<Loaded> Overlapping);
   void takePointers(launch::Buffer &B, std::string &Data) const;

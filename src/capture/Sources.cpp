@@ -104,17 +104,18 @@ static __device__ __forceinline__ void __syncthreads() {
 #endif
 )";
 
-/// Tries the vendor's headers first. `Missing` is how clang says that they are not installed.
+/// Tries the vendor's headers first.
 std::string fromGpuSource(const fs::path &Path, const SourceOptions &Options, Words Flags,
-                          const Words &WithHeaders, const std::string &Header,
-                          const std::string &Missing) {
+                          const Words &WithHeaders, const std::string &Header) {
   llvm::append_values(Flags, "--cuda-device-only", "-nogpulib");
   try {
     Words All = Flags;
     llvm::append_range(All, WithHeaders);
     return runClang(All, Path, Options);
   } catch (const Error &E) {
-    if (E.diagnostic().str().find(Missing) == std::string::npos)
+    // Each release of clang has its own words for a toolkit that is missing.
+    if (llvm::StringRef Cause = E.what();
+        !Cause.contains("error: cannot find") && !Cause.contains("'" + Header + "' file not found"))
       throw;
   }
   TempDir Include;
@@ -125,16 +126,21 @@ std::string fromGpuSource(const fs::path &Path, const SourceOptions &Options, Wo
 }
 
 std::string fromCuda(const fs::path &Path, const SourceOptions &Options) {
-  // Without libdevice, clang assumes a PTX too old for the toolkit's own headers.
-  Words Flags{"-x", "cuda", "--cuda-gpu-arch=" + (Options.Cpu.empty() ? "sm_80" : Options.Cpu),
-              "--cuda-feature=+ptx80", "-Wno-unknown-cuda-version"};
-  return fromGpuSource(Path, Options, Flags, {}, "cuda_runtime.h", "cannot find CUDA installation");
+  // Without libdevice, clang assumes a PTX and a runtime too old for the toolkit's own headers.
+  Words Flags{"-x",
+              "cuda",
+              "--cuda-gpu-arch=" + (Options.Cpu.empty() ? "sm_80" : Options.Cpu),
+              "--cuda-feature=+ptx80",
+              "-Xclang",
+              "-target-sdk-version=12.0",
+              "-Wno-unknown-cuda-version"};
+  return fromGpuSource(Path, Options, Flags, {}, "cuda_runtime.h");
 }
 
 std::string fromHip(const fs::path &Path, const SourceOptions &Options) {
   Words Flags{"-x", "hip", "--offload-arch=" + (Options.Cpu.empty() ? "gfx90a" : Options.Cpu)};
-  return fromGpuSource(Path, Options, Flags, {"-include", "hip/hip_runtime.h"}, "hip/hip_runtime.h",
-                       "'hip/hip_runtime.h' file not found");
+  return fromGpuSource(Path, Options, Flags, {"-include", "hip/hip_runtime.h"},
+                       "hip/hip_runtime.h");
 }
 
 std::string fromSpirv(const fs::path &Path, const SourceOptions &Options) {

@@ -39,11 +39,35 @@ ir::LoadOptions readLoadOptions(const Arguments &Args) {
 
 ir::Case readCaseAsGiven(const Arguments &Args, Console &Out) {
   Out.status("reading the case");
-  return capture::loadCase(Args.operand("CASE"), readLoadOptions(Args), readSourceOptions(Args));
+  return readLoader(Args)(Args.operand("CASE"));
+}
+
+triage::CaseLoader readLoader(const Arguments &Args) {
+  return [Options = readLoadOptions(Args), Sources = readSourceOptions(Args)](
+             const fs::path &Path) { return capture::loadCase(Path, Options, Sources); };
+}
+
+/// The case that decides the folder's verdict, which is the first with a bug if any has one.
+static ir::Case chooseFromFolder(const Arguments &Args, const oracle::Variant &V, Console &Out) {
+  if (Args.has("launch") || !V.Image.empty())
+    throw inputError("usage", "--launch and --image belong to one case, not to a folder");
+  fs::path Folder = Args.operand("CASE");
+  report::Sweep S = triage::diffFolder(Folder, readLoader(Args), {V}, readJobs(Args), Out);
+  Out.error(summary(S));
+  for (const report::SweepRow &Row : S.Rows)
+    if (triage::hungSharedDevice(Row.Result.Seen))
+      throw Error(Verdict::Inconclusive,
+                  {"device-hang", Row.Case + " hung a GPU, so nothing more is launched"});
+  auto Chosen = std::ranges::find(
+      S.Rows, S.verdict(), [](const report::SweepRow &Row) { return Row.Result.Seen.Result; });
+  Out.note("going on with " + (Folder / Chosen->Case).string());
+  return readLoader(Args)(Folder / Chosen->Case);
 }
 
 ir::Case readCase(const Arguments &Args, Console &Out,
                   const std::vector<oracle::Variant> &Variants) {
+  if (Variants.size() == 1 && fs::is_directory(Args.operand("CASE")))
+    return chooseFromFolder(Args, Variants[0], Out);
   ir::Case C = readCaseAsGiven(Args, Out);
   // A launch that the user names is the one that they mean.
   if (Args.has("launch"))

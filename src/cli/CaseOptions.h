@@ -3,6 +3,7 @@
 
 #include "Command.h"
 #include "culprit/capture/Sources.h"
+#include "culprit/triage/Diff.h"
 #include "culprit/triage/Triage.h"
 
 namespace culprit::cli {
@@ -12,9 +13,11 @@ ir::LoadOptions readLoadOptions(const Arguments &Args);
 /// How sources become IR. They are part of `caseOptions`.
 std::vector<Option> sourceOptions();
 capture::SourceOptions readSourceOptions(const Arguments &Args);
+triage::CaseLoader readLoader(const Arguments &Args);
 /// The case that the only operand names.
 ir::Case readCaseAsGiven(const Arguments &Args, Console &Out);
 /// The same with an inferred launch if it has none: one that fails under a variant, if any does.
+/// Given one variant, the operand may be a folder, of which the first case with a bug is taken.
 ir::Case readCase(const Arguments &Args, Console &Out,
                   const std::vector<oracle::Variant> &Variants = {});
 

@@ -20,9 +20,8 @@ Exit diffFolder(const Arguments &Args, const std::vector<oracle::Variant> &Varia
   std::optional<report::Baseline> Old;
   if (Args.has("baseline"))
     Old.emplace(Args.text("baseline"));
-  auto Load = [Options = readLoadOptions(Args), Sources = readSourceOptions(Args)](
-                  const fs::path &Path) { return capture::loadCase(Path, Options, Sources); };
-  report::Sweep S = triage::diffFolder(Args.operands()[0], Load, Variants, readJobs(Args), Out);
+  report::Sweep S =
+      triage::diffFolder(Args.operands()[0], readLoader(Args), Variants, readJobs(Args), Out);
   if (Old)
     Old->applyTo(S);
   for (const report::SweepRow &Row : S.Rows)

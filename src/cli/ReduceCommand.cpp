@@ -20,11 +20,12 @@ static Exit run(const Arguments &Args, Console &Out) {
 
 Command reduceCommand() {
   return {"reduce",
-          "CASE [options]",
+          "CASE|FOLDER [options]",
           "Shrink a failing case, keeping it valid.",
           "Shrinks the kernel and its launch while they stay free of undefined behaviour and fail "
           "in the same way. The best "
-          "case so far is always on disk, as reduced.ll and reduced.json.",
+          "case so far is always on disk, as reduced.ll and reduced.json. Of a folder, it takes "
+          "the first case that shows a bug.",
           {reductionOptions(), caseOptions(), oracleOptions(), referenceOptions()},
           run};
 }

@@ -17,11 +17,12 @@ static Exit run(const Arguments &Args, Console &Out) {
 
 Command triageCommand() {
   return {"triage",
-          "CASE [options]",
+          "CASE|FOLDER [options]",
           "Confirm, blame, reduce and report a wrong result: the main job.",
           "Compares the case with the reference, names the stage and pass at fault and the "
           "rewrites that cure it, shrinks it, "
-          "and writes reduced.ll, reduced.json and the reports.",
+          "and writes reduced.ll, reduced.json and the reports. Of a folder, it takes the first "
+          "case that shows a bug.",
           {reductionOptions(), caseOptions(), oracleOptions(), referenceOptions()},
           run};
 }

@@ -9,12 +9,32 @@
 namespace culprit::triage {
 namespace {
 
-bool maySearch(report::Record &R) {
+/// A search needs a route of ours that shows the bug. The IR that comes with an image is often what
+/// its compiler started from, so where the plain route does not, the optimiser is tried as well.
+void standInForImage(oracle::Oracle &O, report::Record &R) {
+  const auto &[Variant, Seen] = R.main();
+  if (Variant.Image.empty() || isBug(O.observe(R.Case, oracle::forSearch(Variant, Seen)).Result))
+    return;
+  oracle::Variant Optimized = Variant;
+  Optimized.Image.clear();
+  Optimized.Passes = "default<O2>";
+  oracle::Observation Own = O.observe(R.Case, Optimized);
+  if (Own.Result != Seen.Result)
+    return;
+  R.Variants = {{std::move(Optimized), std::move(Own)}};
+  R.Notes.emplace_back("the image shows the bug, and the IR does so only after optimisation, so "
+                       "--passes 'default<O2>' stands in for the image's compiler");
+}
+
+bool maySearch(oracle::Oracle &O, report::Record &R) {
   if (hungSharedDevice(R.main().Seen)) {
     R.Notes.emplace_back(
         "the launch hung a GPU, so it was not run there again to blame or reduce it");
     return false;
   }
+  uint64_t Before = O.runs();
+  standInForImage(O, R);
+  R.OracleRuns += O.runs() - Before;
   return !interrupted();
 }
 
@@ -84,14 +104,14 @@ report::Record confirm(oracle::Oracle &O, const ir::Case &C, const oracle::Varia
 }
 
 void addBlame(oracle::Oracle &O, report::Record &R, const blame::Options &Opts, Progress &P) {
-  if (!maySearch(R))
+  if (!maySearch(O, R))
     return;
   R.Blame = blame::blame(O, R.Case, R.main().Variant, R.main().Seen, Opts, P);
   R.OracleRuns += R.Blame->OracleRuns;
 }
 
 void addReduction(oracle::Oracle &O, report::Record &R, const Options &Opts, Progress &P) {
-  if (!maySearch(R))
+  if (!maySearch(O, R))
     return;
   R.Directory = Opts.Reduce.Directory;
   R.Files = {"reduced.ll", "reduced.json"};

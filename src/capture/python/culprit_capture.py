@@ -79,8 +79,8 @@ class Launch:
             for key, value in fields:
                 helper().culpritAdd(self.handle, encode(key), value, len(value))
             self.wanted = bool(helper().culpritBefore(self.handle, hip, stream()))
-        except Refusal as reason:
-            helper().culpritRefuse(self.handle, encode(reason))
+        except Refusal as refusal:
+            helper().culpritRefuse(self.handle, encode(refusal))
         except Exception as error:
             reason = f"the hook does not understand this version of the front end: {error!r}"
             helper().culpritRefuse(self.handle, encode(reason))
@@ -111,7 +111,7 @@ def span(start: int, item: int, shape: Sequence[int], strides: Sequence[int]) ->
     if 0 in shape:
         return numbers(start, 0)
     steps = [(count - 1) * stride for count, stride in zip(shape, strides)]
-    return numbers(start + sum(s for s in steps if s < 0), item + sum(map(abs, steps)))
+    return numbers(start + sum(s for s in steps if s < 0), item + sum(abs(s) for s in steps))
 
 
 # Triton
@@ -262,7 +262,7 @@ class NumbaLaunch:
     def stream(self) -> int:
         stream = self.shape[2]
         if hasattr(stream, "__cuda_stream__"):
-            return int(stream.__cuda_stream__()[1] or 0)
+            return numba_integer(stream.__cuda_stream__()[1])
         return numba_integer(getattr(stream, "handle", stream))
 
     def fields(self, values: Sequence[Any]) -> Iterator[Field]:

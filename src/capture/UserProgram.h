@@ -9,13 +9,14 @@
 namespace culprit::capture {
 
 /// While it runs, Ctrl-C is left to it, and SIGTERM and SIGHUP are passed on to it.
-class Program {
+class UserProgram {
 public:
   /// Throws an input error if it cannot be started.
-  Program(const std::vector<std::string> &Arguments, const Environment &Added, bool OutputToErrors);
-  Program(const Program &) = delete;
-  Program &operator=(const Program &) = delete;
-  ~Program();
+  UserProgram(const std::vector<std::string> &Arguments, const Environment &Added,
+              bool OutputToErrors);
+  UserProgram(const UserProgram &) = delete;
+  UserProgram &operator=(const UserProgram &) = delete;
+  ~UserProgram();
 
   /// Nothing while it runs.
   std::optional<ProcessResult> ended() const;

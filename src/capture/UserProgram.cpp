@@ -1,8 +1,9 @@
-#include "Program.h"
+#include "UserProgram.h"
 
 #include "culprit/support/Diagnostic.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/ScopeExit.h>
 
 #include <cstring>
 #include <spawn.h>
@@ -29,8 +30,8 @@ std::vector<char *> pointersTo(std::vector<std::string> &Words) {
 
 } // namespace
 
-Program::Program(const std::vector<std::string> &Arguments, const Environment &Added,
-                 bool OutputToErrors) {
+UserProgram::UserProgram(const std::vector<std::string> &Arguments, const Environment &Added,
+                         bool OutputToErrors) {
   std::vector<std::string> Words = Arguments, Variables;
   for (char **Entry = environ; *Entry; ++Entry)
     if (!Added.contains(std::string(*Entry, std::strcspn(*Entry, "="))))
@@ -48,7 +49,13 @@ Program::Program(const std::vector<std::string> &Arguments, const Environment &A
   sigemptyset(&OursAlone);
   sigaddset(&OursAlone, SIGPIPE);
   ::posix_spawnattr_setsigdefault(&Attributes, &OursAlone);
-  ::posix_spawnattr_setflags(&Attributes, POSIX_SPAWN_SETSIGDEF);
+  // A signal that comes while the program starts must wait until it can be passed on.
+  sigset_t All, Mask;
+  sigfillset(&All);
+  ::sigprocmask(SIG_BLOCK, &All, &Mask);
+  auto Unblock = llvm::scope_exit([&] { ::sigprocmask(SIG_SETMASK, &Mask, nullptr); });
+  ::posix_spawnattr_setsigmask(&Attributes, &Mask);
+  ::posix_spawnattr_setflags(&Attributes, POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
   int Failure = ::posix_spawnp(&Pid, Words[0].c_str(), &Actions, &Attributes,
                                pointersTo(Words).data(), pointersTo(Variables).data());
   ::posix_spawnattr_destroy(&Attributes);
@@ -66,13 +73,13 @@ Program::Program(const std::vector<std::string> &Arguments, const Environment &A
     ::sigaction(Signal, &Action, &Before[Signal]);
 }
 
-Program::~Program() {
+UserProgram::~UserProgram() {
   Running = 0;
   for (const auto &[Signal, Action] : Before)
     ::sigaction(Signal, &Action, nullptr);
 }
 
-std::optional<ProcessResult> Program::ended() const {
+std::optional<ProcessResult> UserProgram::ended() const {
   int Status = 0;
   if (::waitpid(Pid, &Status, WNOHANG) == 0)
     return std::nullopt;
