@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Kernels a second of `culprit fuzz` on one core, beside a shell loop that only compiles the same
-# kernels. Times are of the processor, over all processes, so a busy machine changes them little.
+# kernels. Times are by the clock, since a killed server's processor time is never reported.
 #   KERNELS   how many (default 400)
 #   SOAK      also run this many kernels over interp and host, and list what they find
 #   SOAK_DIR  keep those findings there
@@ -25,8 +25,14 @@ shell_loop() {
 }
 
 seconds() {
-  local TIMEFORMAT='%U %S'
-  { time "$@" &>"$work/log"; } 2>&1 | awk '{print $1 + $2}' || { cat "$work/log" >&2 && false; }
+  local TIMEFORMAT=%R
+  # Both sides get one core, or the two ends of the pipe would have one each.
+  if command -v taskset >/dev/null; then
+    local cores
+    cores=$(taskset -cp $$)
+    taskset -cp "${cores##*[ ,-]}" $BASHPID >/dev/null
+  fi
+  { time "$@" &>"$work/log"; } 2>&1 || { cat "$work/log" >&2 && false; }
 }
 
 "$CULPRIT" generate --target host --count "$kernels" -o "$work/kernels" >/dev/null

@@ -60,7 +60,7 @@ public:
   Campaign(const Options &Opts, Progress &P)
       : Opts(Opts), P(P), Dir(Opts.Directory), State(openIndex(Opts)), Seeds(State.Shares.front()),
         Alarm(Dir.scratch("device") / "hung"), KernelsBefore(State.Kernels),
-        SecondsBefore(State.Seconds), Repeats(Seeds.Unfinished) {}
+        SecondsBefore(State.Seconds) {}
 
   Result run() {
     if (State.Kernels > 0)
@@ -68,15 +68,17 @@ public:
     markKnown(State, Opts.Known);
     Stop Stopped = Stop::Finished;
     try {
-      Stopped = work();
+      do {
+        Stopped = work();
+        if (std::optional<Failure> Hung = HangGuard::raised(Alarm)) {
+          recordHang(*Hung);
+          Stopped = Stop::DeviceHang;
+        }
+      } while (Stopped == Stop::DeviceHang && Opts.ContinueAfterHang);
     } catch (const Error &) {
       if (State.Kernels > KernelsBefore)
         Dir.checkpoint(State);
       throw;
-    }
-    if (std::optional<Failure> Hung = HangGuard::raised(Alarm)) {
-      recordHang(*Hung);
-      Stopped = Stop::DeviceHang;
     }
     publish();
     return {State, Stopped, State.Kernels - KernelsBefore,
@@ -92,6 +94,7 @@ private:
   }
 
   Stop work() {
+    Repeats = Seeds.Unfinished;
     Workers Pool(Opts, Alarm);
     for (;;) {
       if (interrupted())
@@ -300,12 +303,15 @@ private:
     }
     std::erase_if(State.Waiting, [&](const Failure &F) { return sameRun(F, Hung); });
     Finding New{.Why = *parseSignature(Hung.Symptom)};
-    New.Why.Message += fmt::format(" (seed {})", Hung.Seeds.front());
+    // One that stops the campaign is a finding of its own, so that its kernel is kept.
+    if (!Opts.ContinueAfterHang)
+      New.Why.Message += fmt::format(" (seed {})", Hung.Seeds.front());
     New.Summary = fmt::format("{} hung the device, and was not run again",
                               !WasTest                ? "a smaller form of a failing kernel"
                               : Hung.Seeds.size() > 1 ? "one of these kernels"
                                                       : "this kernel");
     add(New, Hung, HangGuard::evidence(Alarm));
+    Folder::discard(Alarm);
   }
 
   void publish() {
@@ -338,7 +344,7 @@ private:
   fs::path Alarm;
   uint64_t KernelsBefore;
   double SecondsBefore;
-  std::set<uint64_t> Repeats; ///< Seeds that an earlier run left unfinished.
+  std::set<uint64_t> Repeats; ///< Seeds that earlier workers left unfinished.
   Clock::time_point Started = Clock::now(), Saved = Started, Published = Started;
   bool Urgent = false;
 

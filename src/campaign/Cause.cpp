@@ -85,9 +85,14 @@ bool sameCause(const Cause &A, const Cause &B) {
   // The verdicts may differ: one wrong value can be stored, be an address or end a loop.
   if (A.Pass != B.Pass)
     return false;
-  if (!A.Cures.empty() && !B.Cures.empty())
-    return countCommon(A.Cures, B.Cures) > 0;
-  return similar(A.Shape, B.Shape);
+  if (A.Cures.empty() || B.Cures.empty())
+    return similar(A.Shape, B.Shape);
+  return countCommon(A.Cures, B.Cures) > 0 &&
+         ((isAboutControl(A) && isAboutControl(B)) || similar(A.Shape, B.Shape));
+}
+
+bool isAboutControl(const Cause &C) {
+  return countCommon(C.Shape, {"loop", "irreducible", "undef-phi", "switch"}) > 0;
 }
 
 std::vector<Cause> readKnown(const fs::path &Path) {

@@ -125,7 +125,7 @@ private:
   }
 
   bool isCuredLike(const Finding &F) {
-    if (F.Why.Cures.empty())
+    if (F.Why.Cures.empty() || (!isAboutControl(F.Why) && !F.Triggers.empty()))
       return false;
     Variant Cured = oracle::forSearch(Route, Seen);
     auto &Rewrites = F.Why.Stage == toString(Stage::Passes) ? Cured.Rewrites : Cured.LateRewrites;

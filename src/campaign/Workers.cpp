@@ -37,17 +37,10 @@ public:
   Worker(const Options &Opts, const fs::path &Alarm) : Opts(Opts), Alarm(Alarm) {}
 
   std::string operator()(std::string_view Request) {
-    if (!Plain && !Guard) {
-      if (Opts.ContinueAfterHang)
-        Plain = oracle::makeOracle();
-      else
-        Guard = std::make_shared<HangGuard>(oracle::makeOracle(), Alarm);
-    }
-    oracle::Oracle &O = Guard ? *Guard : *Plain;
-    auto WorkOn = [&](const Failure &Subject) {
-      if (Guard)
-        Guard->workOn(Subject);
-    };
+    if (!Guard)
+      Guard = std::make_shared<HangGuard>(oracle::makeOracle(), Alarm);
+    HangGuard &O = *Guard;
+    auto WorkOn = [&](const Failure &Subject) { O.workOn(Subject); };
     Job J = decode<Job>(Request);
     if (const auto *Test = std::get_if<TestJob>(&J))
       return encode(test(O, Opts, *Test, WorkOn));
@@ -58,7 +51,7 @@ public:
 private:
   const Options &Opts;
   fs::path Alarm;
-  std::shared_ptr<oracle::Oracle> Plain;
+
   std::shared_ptr<HangGuard> Guard;
 };
 

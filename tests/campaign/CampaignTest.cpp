@@ -64,15 +64,15 @@ protected:
 
 TEST_F(Fuzz, ThreeBugsHitAHundredTimesAreThreeFindings) {
   std::string Command = "fuzz -o night --oracle interp --target host --passes three-bugs "
-                        "--size 50 --weight division=3 --weight intrinsics=2 --count 420 -j 2 " +
+                        "--size 50 --weight division=3 --weight intrinsics=2 --count 600 -j 2 " +
                         Planted;
   Outcome Night = culprit(Command + " --junit night.xml");
   EXPECT_EQ(Night.Code, 1);
   EXPECT_GE(Night.Campaign["verdicts"]["mismatch"], 100);
   ASSERT_THAT(column(Night.Campaign["findings"], "signature"),
-              UnorderedElementsAre("mismatch stage=passes pass=three-bugs shape=ashr",
-                                   "mismatch stage=passes pass=three-bugs shape=srem",
-                                   "mismatch stage=passes pass=three-bugs shape=umin"));
+              AllOf(Each(StartsWith("mismatch stage=passes pass=three-bugs ")),
+                    UnorderedElementsAre(EndsWith(" shape=ashr"), EndsWith(" shape=srem"),
+                                         EndsWith(" shape=umin"))));
   int Hits = 0;
   for (const Json &Finding : Night.Campaign["findings"]) {
     Hits += Finding["count"].get<int>();
@@ -138,7 +138,7 @@ TEST_P(Signalled, LosesNothingAndGoesOn) {
                              tee last.$$ ; if grep -q switch last.$$; then kill -ABRT $$; fi)",
       GetParam()));
   std::string Command =
-      "fuzz -o night --oracle oracle.json --size 25 --weight switches=2 --count 30 --batch 1 -j 1";
+      "fuzz -o night --oracle oracle.json --size 45 --weight switches=2 --count 30 --batch 1 -j 1";
   ProcessResult First =
       runCommand({.Arguments = {"sh", "-c", "echo $$ >pid; exec \"$0\" " + Command, Program},
                   .Directory = Dir.path()});

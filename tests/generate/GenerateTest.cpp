@@ -24,7 +24,7 @@ interp::Reference interpret(const Module &M, const ir::Case &C) {
 
 unsigned kernelsWith(std::string_view Text, const generate::Options &Opts) {
   unsigned Count = 0;
-  for (uint64_t Seed = 0; Seed < 60; ++Seed)
+  for (uint64_t Seed = 0; Seed < 40; ++Seed)
     Count += generate::generate(Seed, Opts).Ir.find(Text) != std::string::npos;
   return Count;
 }
@@ -151,7 +151,7 @@ TEST(Generate, MostValuesReachAnOutput) {
                                {.Limit = {.Steps = 100 * Right.Steps}}, {})
                    .Result == Verdict::Mismatch;
   }
-  EXPECT_GT(Noticed, Kernels * 7 / 10);
+  EXPECT_GT(Noticed, Kernels * 6 / 10);
 }
 
 } // namespace

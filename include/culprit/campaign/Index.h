@@ -31,6 +31,9 @@ std::string signature(const Cause &C);
 std::optional<Cause> parseSignature(std::string_view Line);
 /// Whether two failures look like one bug. It is symmetric but not transitive.
 bool sameCause(const Cause &A, const Cause &B);
+/// Whether the reduced kernel needs control flow. Its arithmetic is then mostly by chance, and a
+/// cure says more than its shape; a cure of arithmetic, such as widening, fits many bugs.
+bool isAboutControl(const Cause &C);
 /// A file of signatures, one a line; a line that starts with `#` is a comment. Throws an input
 /// error.
 std::vector<Cause> readKnown(const std::filesystem::path &Path);
