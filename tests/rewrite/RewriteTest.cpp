@@ -1,0 +1,283 @@
+// Each rewrite has one kernel in cases/, with these comments:
+//   ; launch: JSON    how to run it
+//   ; site            on each line that is a site, and on no other
+//   ; has: TEXT       is in the result
+//   ; gone: TEXT      is not
+#include "Errors.h"
+#include "Paths.h"
+
+#include "culprit/interp/Compare.h"
+#include "culprit/ir/Bind.h"
+#include "culprit/ir/Case.h"
+#include "culprit/ir/Module.h"
+#include "culprit/rewrite/Rewrite.h"
+#include "culprit/support/Files.h"
+#include "culprit/support/Text.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Module.h>
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+using namespace culprit;
+using testing::HasSubstr;
+using testing::Not;
+
+namespace {
+
+std::vector<std::string> comments(const std::string &Text, llvm::StringRef Marker) {
+  std::vector<std::string> Found;
+  for (llvm::StringRef Line : llvm::split(Text, '\n'))
+    if (Line.consume_front(Marker))
+      Found.push_back(replaceAll(replaceAll(Line.str(), "\\n", "\n"), "\\x20", " "));
+  return Found;
+}
+
+/// With the launch in its comments, or else in the file beside it.
+ir::Case load(const fs::path &Path) {
+  std::string Text = readFile(Path);
+  std::vector<std::string> Launch = comments(Text, "; launch: ");
+  return Launch.empty() ? ir::loadCase(Path) : ir::makeCase(Text, Launch[0]);
+}
+
+class Subject {
+public:
+  explicit Subject(ir::Case C) : Case(std::move(C)) {
+    ir::OwnedModule M = ir::parse(Case.Ir);
+    Before = interp::interpret(*M, ir::bind(*M, Case.Launch));
+  }
+
+  /// What is wrong with the result, or nothing.
+  std::string problem(const rewrite::Request &R) {
+    ir::OwnedModule M = ir::parse(Case.Ir);
+    Sites = rewrite::apply(*M, R);
+    if (!Sites)
+      return "";
+    if (std::optional<std::string> Broken = ir::verify(*M))
+      return *Broken;
+    Text = ir::print(*M);
+    if (!R.Sites && !rewrite::findSites(*M, R.Name).empty())
+      return "a site is left: " + rewrite::findSites(*M, R.Name)[0].Text;
+    interp::Comparison After = interp::checkRefinement(Before, *M, ir::bind(*M, Case.Launch));
+    return After.Result == Verdict::Match
+               ? ""
+               : fmt::format("{}: {}", toString(After.Result), After.Why.str());
+  }
+
+  ir::Case Case;
+  interp::Reference Before;
+  unsigned Sites = 0;
+  std::string Text;
+};
+
+std::string testName(std::string Text) {
+  std::ranges::replace_if(Text, [](char C) { return !llvm::isAlnum(C); }, '_');
+  return Text;
+}
+
+std::vector<std::string> rewriteNames() {
+  std::vector<std::string> Names;
+  for (const rewrite::Info &R : rewrite::allRewrites())
+    Names.emplace_back(R.Name);
+  return Names;
+}
+
+Subject ownKernel(const std::string &Name) {
+  return Subject(load(test::sourceDir() / "tests/rewrite/cases" / (Name + ".ll")));
+}
+
+/// Whether the line is that of the site's instruction, block or function.
+bool isAt(llvm::StringRef Line, const rewrite::Site &S) {
+  auto [Function, Block] = llvm::StringRef(S.Location).split(", block %");
+  if (Line.starts_with("define "))
+    return Block.empty() && Line.contains(Function.str() + "(");
+  auto [First, Rest] = Line.trim().split(' ');
+  return First.ends_with(":") ? First.drop_back() == Block
+                              : llvm::StringRef(S.Text).split(' ').first == First;
+}
+
+class EachRewrite : public testing::TestWithParam<std::string> {};
+
+TEST_P(EachRewrite, ChangesTheMarkedSitesTogetherAndAlone) {
+  Subject S = ownKernel(GetParam());
+  ASSERT_EQ(S.Before.Result, Verdict::Ok) << S.Before.Why.str();
+  std::vector<rewrite::Site> Sites = rewrite::findSites(*ir::parse(S.Case.Ir), GetParam());
+  for (unsigned Index = 0; Index < Sites.size(); ++Index)
+    EXPECT_EQ(S.problem({GetParam(), {{Index}}}), "") << Sites[Index].Text << "\n" << S.Text;
+
+  for (llvm::StringRef Line : llvm::split(S.Case.Ir, '\n')) {
+    if (!Line.ends_with("; site"))
+      continue;
+    auto Found = std::ranges::find_if(Sites, [&](const auto &Site) { return isAt(Line, Site); });
+    ASSERT_NE(Found, Sites.end()) << "no site at " << Line.str();
+    Sites.erase(Found);
+  }
+  for (const rewrite::Site &Extra : Sites)
+    ADD_FAILURE() << "not marked: " << Extra.Location << ": " << Extra.Text;
+
+  EXPECT_EQ(S.problem({GetParam()}), "") << S.Text;
+  ASSERT_GT(S.Sites, 0U);
+  for (const std::string &Text : comments(S.Case.Ir, "; has: "))
+    EXPECT_THAT(S.Text, HasSubstr(Text));
+  for (const std::string &Text : comments(S.Case.Ir, "; gone: "))
+    EXPECT_THAT(S.Text, Not(HasSubstr(Text)));
+}
+
+INSTANTIATE_TEST_SUITE_P(All, EachRewrite, testing::ValuesIn(rewriteNames()),
+                         [](const auto &Info) { return testName(Info.param); });
+
+TEST(Parts, AreAskedForByName) {
+  Subject Hints = ownKernel("strip-hints");
+  EXPECT_EQ(Hints.problem({"strip-hints:wrap"}), "");
+  EXPECT_THAT(Hints.Text, AllOf(Not(HasSubstr("nsw")), HasSubstr("fmul fast")));
+  EXPECT_THAT(test::errorOf([] { rewrite::findRewrite("strip-hints:warp"); }),
+              HasSubstr("did you mean 'strip-hints:wrap'"));
+}
+
+TEST(Parts, ThatAreConditionalAreLeftOutOtherwise) {
+  Subject Traps = ownKernel("unreachable-to-return");
+  EXPECT_EQ(Traps.problem({"unreachable-to-return:traps"}), "");
+  EXPECT_THAT(Traps.Text, Not(HasSubstr("call void @llvm.trap")));
+  EXPECT_THAT(ownKernel("strip-freeze").problem({"strip-freeze:all"}), HasSubstr("poison"));
+}
+
+TEST(Hazards, OfTheMetalCasesAreFound) {
+  for (auto [Folder, Name] : {std::pair("metal-array-struct", "infer-address-spaces"),
+                              {"metal-constant-table", "infer-address-spaces"},
+                              {"metal-loop-exits", "unify-loop-exits"},
+                              {"metal-phi-undef", "define-phi-undef"}}) {
+    Subject S(load(test::sourceDir() / "corpus/metal" / Folder / "kernel.ll"));
+    EXPECT_EQ(S.problem({Name}), "") << Folder;
+    EXPECT_GT(S.Sites, 0U) << Folder;
+    EXPECT_THAT(rewrite::findRewrite(Name).Hazards, testing::Contains(target::Family::Air));
+  }
+}
+
+/// Runs `Body`, which computes the i32 %r from the i32 %a and %b, on all pairs below `Count`.
+void checkAllPairs(const std::string &Rewrite, unsigned Count, const std::string &Body) {
+  Subject S(
+      ir::makeCase(fmt::format(R"(target triple = "nvptx64-nvidia-cuda"
+        define ptx_kernel void @k(ptr %out) {{
+        entry:
+          br label %loop
+        loop:
+          %i = phi i32 [0, %entry], [%next, %loop]
+          %a = udiv i32 %i, {0}
+          %b = urem i32 %i, {0}
+          {1}
+          %to = getelementptr i32, ptr %out, i32 %i
+          store i32 %r, ptr %to
+          %next = add i32 %i, 1
+          %more = icmp ult i32 %next, {2}
+          br i1 %more, label %loop, label %done
+        done:
+          ret void
+        }})",
+                               Count, Body, Count * Count),
+                   fmt::format(R"({{"buffers": {{"out": {{"type": "i32", "count": {}, "fill": 0}}}},
+                      "args": ["out"]}})",
+                               Count * Count)));
+  ASSERT_EQ(S.Before.Result, Verdict::Ok) << Body << S.Before.Why.str();
+  EXPECT_EQ(S.problem({Rewrite}), "") << Body;
+  EXPECT_GT(S.Sites, 0U) << Body;
+}
+
+std::string narrowed(unsigned Bits, const std::string &Code, const std::string &Result) {
+  return fmt::format("%x = trunc i32 %a to i{0}\n%y = trunc i32 %b to i{0}\n{1}\n"
+                     "%r = sext {2} %z to i32",
+                     Bits, Code, Result);
+}
+
+TEST(Expansions, AgreeOnAllBytes) {
+  const std::string Name = "expand-arithmetic-intrinsics";
+  auto Check = [&](const std::string &Code) { checkAllPairs(Name, 256, narrowed(8, Code, "i8")); };
+  for (const char *Op : {"smin", "smax", "umin", "umax", "scmp", "ucmp", "sadd.sat", "uadd.sat",
+                         "ssub.sat", "usub.sat"})
+    Check(fmt::format("%z = call i8 @llvm.{}(i8 %x, i8 %y)", Op));
+  for (const char *Op : {"fshl", "fshr"})
+    Check(fmt::format("%z = call i8 @llvm.{}(i8 %x, i8 -75, i8 %y)", Op));
+  for (const char *Op : {"sadd", "uadd", "ssub", "usub", "smul", "umul"})
+    Check(fmt::format("%both = call {{i8, i1}} @llvm.{}.with.overflow(i8 %x, i8 %y)\n"
+                      "%low = extractvalue {{i8, i1}} %both, 0\n"
+                      "%over = extractvalue {{i8, i1}} %both, 1\n"
+                      "%flipped = xor i8 %low, -1\n"
+                      "%z = select i1 %over, i8 %flipped, i8 %low",
+                      Op));
+  for (const char *Call : {"abs(i12 %v, i1 0)", "ctlz(i12 %v, i1 0)", "cttz(i12 %v, i1 0)",
+                           "ctpop(i12 %v)", "bitreverse(i12 %v)"})
+    checkAllPairs(Name, 64,
+                  fmt::format("%v = trunc i32 %i to i12\n%z = call i12 @llvm.{}\n"
+                              "%r = zext i12 %z to i32",
+                              Call));
+  for (const char *Call :
+       {"bswap(i32 %x)", "nvvm.mulhi.i(i32 %x, i32 %y)", "nvvm.mulhi.ui(i32 %x, i32 %y)"})
+    checkAllPairs(Name, 64,
+                  fmt::format("%x = mul i32 %a, -1640531535\n%y = mul i32 %b, -67108865\n"
+                              "%r = call i32 @llvm.{}",
+                              Call));
+}
+
+TEST(Expansions, AgreeOnZerosInfinitiesAndNans) {
+  // The top seven bits of a half: both signs of zero, of infinity and of a quiet NaN.
+  for (const char *Op : {"minnum", "maxnum", "minimum", "maximum", "minimumnum", "maximumnum"})
+    checkAllPairs("expand-arithmetic-intrinsics", 128,
+                  narrowed(16,
+                           fmt::format("%p = shl i16 %x, 9\n%q = shl i16 %y, 9\n"
+                                       "%f = bitcast i16 %p to half\n%g = bitcast i16 %q to half\n"
+                                       "%h = call half @llvm.{}(half %f, half %g)\n"
+                                       "%nan = fcmp uno half %h, 0.0\n"
+                                       "%bits = bitcast half %h to i16\n"
+                                       "%z = select i1 %nan, i16 1, i16 %bits",
+                                       Op),
+                           "i16"));
+}
+
+TEST(Widening, AgreesWhateverTheHighBitsHold) {
+  auto Check = [](const std::string &Code, const std::string &Result = "i5") {
+    checkAllPairs("widen-odd-integers", 64, narrowed(5, Code, Result));
+  };
+  for (const char *Op : {"add", "sub", "mul nsw", "and", "or", "xor", "shl", "lshr", "ashr"})
+    Check(fmt::format("%z = {} i5 %x, %y", Op));
+  for (const char *Op : {"udiv", "urem", "sdiv", "srem"})
+    Check(fmt::format("%even = and i5 %y, -2\n%d = or i5 %even, 2\n%z = {} i5 %x, %d", Op));
+  for (const char *Predicate : {"eq", "ult", "slt", "samesign uge"})
+    Check(fmt::format("%z = icmp {} i5 %x, %y", Predicate), "i1");
+  Check("%z = icmp sgt i5 %x, -3", "i1");
+  Check("%z = call i5 @llvm.smax(i5 %x, i5 %y)");
+  Check("%f = sitofp i5 %x to float\n%z = fptosi float %f to i7", "i7");
+  Check("%v = bitcast i5 %x to <5 x i1>\n%z = extractelement <5 x i1> %v, i5 %y", "i1");
+}
+
+std::vector<std::string> kernelFiles() {
+  std::set<std::string> Files;
+  for (const char *Folder : {"corpus", "tests"})
+    for (const auto &Entry : fs::recursive_directory_iterator(test::sourceDir() / Folder)) {
+      fs::path Path = Entry.path();
+      if (Path.extension() == ".ll" && (fs::exists(fs::path(Path).replace_extension(".json")) ||
+                                        !comments(readFile(Path), "; launch: ").empty()))
+        Files.insert(Path.lexically_relative(test::sourceDir()));
+    }
+  return {Files.begin(), Files.end()};
+}
+
+/// Where a bug in the LLVM pass behind a rewrite makes it drop its result.
+const std::set<std::pair<std::string, std::string>> LlvmBugs = {};
+
+TEST(EveryRewrite, RefinesEveryValidKernel) {
+  unsigned Applied = 0;
+  for (const std::string &File : kernelFiles()) {
+    Subject S(load(test::sourceDir() / File));
+    if (S.Before.Result != Verdict::Ok)
+      continue;
+    for (const std::string &Name : rewriteNames()) {
+      std::string Problem = S.problem({Name});
+      EXPECT_EQ(Problem.empty(), !LlvmBugs.contains({File, Name}))
+          << Name << " on " << File << ": " << Problem;
+      Applied += S.Sites > 0;
+    }
+  }
+  EXPECT_GT(Applied, 300U);
+}
+
+} // namespace
