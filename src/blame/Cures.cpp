@@ -14,6 +14,19 @@ using Requests = std::vector<rewrite::Request>;
 constexpr unsigned MaxQuestionsPerCure = 16;
 constexpr unsigned MaxNarrowedCures = 4;
 
+/// It blinds the compiler to every value, and so cures most bugs. That says where a bug is once the
+/// sites are narrowed, but must not stand in the way of a combination that names a shape.
+constexpr std::string_view Blunt = "hide-value";
+
+/// Every rewrite, and the parts that hold only for some launches: the interpreter checks this one.
+std::vector<std::string> candidates() {
+  std::vector<std::string> Names;
+  for (const rewrite::Info &R : rewrite::allRewrites())
+    Names.emplace_back(R.Name);
+  Names.insert(Names.end(), {"unreachable-to-return:traps", "strip-freeze:all"});
+  return Names;
+}
+
 Requests requestsFor(const std::vector<std::string> &Names) {
   Requests All;
   for (const std::string &Name : Names)
@@ -78,7 +91,9 @@ std::string Point::irAfter(const Requests &Rewrites) const {
 void Point::tryEach() {
   std::vector<size_t> Asked;
   std::vector<Variant> Variants;
-  for (const oracle::SiteList &List : oracle::listSites(Ir)) {
+  for (const oracle::SiteList &List : oracle::listSites(Ir, candidates())) {
+    if (List.Name.find(':') != std::string::npos && (List.Sites.empty() || !Q.Seen.ValidityChecked))
+      continue;
     Trial &T = Q.Found.Trials.emplace_back();
     T.Rewrites = {List.Name};
     T.AfterPasses = AfterPasses;
@@ -97,7 +112,7 @@ void Point::tryEach() {
     T.Result = effectOf(Q, Variants[Index], Said[Index]);
     if (T.Result == Effect::ChangesFailure || T.Result == Effect::DidNotApply)
       T.Reason = summarize(Said[Index]);
-    if (T.Result != Effect::DidNotApply)
+    if (T.Result != Effect::DidNotApply && T.Rewrites.front() != Blunt)
       Applicable.push_back(T.Rewrites.front());
     if (T.Result != Effect::Cures)
       T.Sites.clear();
@@ -114,7 +129,7 @@ void Point::tryTogether() {
       return T.AfterPasses == AfterPasses && T.Rewrites.front() == R.Name && T.SitesFound &&
              T.Result == Effect::DidNotApply;
     };
-    if (std::ranges::none_of(Q.Found.Trials, Dropped))
+    if (R.Name != Blunt && std::ranges::none_of(Q.Found.Trials, Dropped))
       Names.emplace_back(R.Name);
   }
   Trial T{.AfterPasses = AfterPasses};
@@ -189,9 +204,13 @@ bool Point::hintMayBeFalse() {
 
 bool isCure(const Trial &T) { return T.Result == Effect::Cures; }
 
+bool namesAShape(const Trial &T) { return isCure(T) && T.Rewrites.front() != Blunt; }
+
+/// Cures that change least come first.
 void sortTrials(std::vector<Trial> &Trials) {
   auto Rank = [](const Trial &T) {
-    return isCure(T) ? T.SitesFound : std::numeric_limits<unsigned>::max();
+    constexpr unsigned Last = std::numeric_limits<unsigned>::max();
+    return namesAShape(T) ? T.SitesFound : Last - isCure(T);
   };
   std::multimap<unsigned, Trial> Ranked;
   for (Trial &T : Trials)
@@ -218,7 +237,7 @@ void findCures(Inquiry &Q) {
   for (auto &[Late, P] : Points)
     P.tryEach();
   for (auto &[Late, P] : Points)
-    if (std::ranges::none_of(Trials, isCure))
+    if (std::ranges::none_of(Trials, namesAShape))
       P.tryTogether();
   sortTrials(Trials);
 

@@ -1,0 +1,5 @@
+add_library(lower_globals_plugin MODULE blame/standalone/LowerGlobals.cpp)
+target_link_libraries(lower_globals_plugin PRIVATE culprit_llvm)
+target_include_directories(${test} PRIVATE oracle)
+target_link_libraries(${test} PRIVATE nlohmann_json::nlohmann_json)
+add_dependencies(${test} culprit lower_globals_plugin)
