@@ -29,7 +29,8 @@ struct History {
     return Answers.at(Point);
   }
   /// The neighbouring points that differ, among those that can tell.
-  template <class Points> std::vector<std::pair<size_t, size_t>> changes(const Points &Known) const {
+  template <class Points>
+  std::vector<std::pair<size_t, size_t>> changes(const Points &Known) const {
     std::vector<std::pair<size_t, size_t>> Found;
     std::optional<size_t> Last;
     for (size_t Point : Known) {

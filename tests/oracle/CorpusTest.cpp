@@ -8,16 +8,6 @@
 namespace culprit::oracle {
 namespace {
 
-std::vector<std::string> knownBugs() {
-  std::vector<std::string> Names;
-  for (const fs::path Group : {"passes", "x86"})
-    for (const auto &Entry : fs::directory_iterator(test::sourceDir() / "corpus" / Group))
-      if (Entry.is_directory())
-        Names.push_back(Group / Entry.path().filename());
-  std::ranges::sort(Names);
-  return Names;
-}
-
 class KnownBug : public testing::TestWithParam<std::string> {};
 INSTANTIATE_TEST_SUITE_P(Corpus, KnownBug, testing::ValuesIn(knownBugs()), [](const auto &Info) {
   return replaceAll(replaceAll(Info.param, "-", "_"), "/", "_");

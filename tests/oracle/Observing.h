@@ -37,6 +37,17 @@ inline ir::Case corpusCase(const std::string &Name) {
   return ir::loadCase(test::sourceDir() / "corpus" / Name / "kernel.ll");
 }
 
+/// The cases of the corpus whose bugs show on any machine.
+inline std::vector<std::string> knownBugs() {
+  std::vector<std::string> Names;
+  for (const fs::path Group : {"passes", "x86"})
+    for (const auto &Entry : fs::directory_iterator(test::sourceDir() / "corpus" / Group))
+      if (Entry.is_directory())
+        Names.push_back(Group / Entry.path().filename());
+  std::ranges::sort(Names);
+  return Names;
+}
+
 inline void writeScript(const fs::path &Path, const std::string &Body) {
   writeFile(Path, "#!/bin/sh\n" + Body + "\n");
   fs::permissions(Path, fs::perms::owner_all);

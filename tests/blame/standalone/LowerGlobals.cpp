@@ -18,10 +18,10 @@ struct LowerGlobalsPass : PassInfoMixin<LowerGlobalsPass> {
     SmallVector<GlobalVariable *> Old(make_pointer_range(M.globals()));
     ValueToValueMapTy Storage;
     for (GlobalVariable *G : Old)
-      Storage[G] = new GlobalVariable(M, G->getValueType(), false, GlobalValue::ExternalLinkage,
-                                      Constant::getNullValue(G->getValueType()),
-                                      G->getName() + ".storage", nullptr,
-                                      GlobalValue::NotThreadLocal, G->getAddressSpace());
+      Storage[G] =
+          new GlobalVariable(M, G->getValueType(), false, GlobalValue::ExternalLinkage,
+                             Constant::getNullValue(G->getValueType()), G->getName() + ".storage",
+                             nullptr, GlobalValue::NotThreadLocal, G->getAddressSpace());
     for (Function &F : M)
       RemapFunction(F, Storage, RF_IgnoreMissingLocals);
 

@@ -1,0 +1,230 @@
+#include "culprit/blame/Blame.h"
+#include "Observing.h"
+#include "Probes.h"
+#include "Program.h"
+
+#include "culprit/ir/Bind.h"
+#include "culprit/ir/Module.h"
+#include "culprit/oracle/Doctor.h"
+#include "culprit/support/Json.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <nlohmann/json.hpp>
+
+namespace culprit::blame {
+namespace {
+
+using namespace oracle;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+using Words = std::vector<std::string>;
+
+class Blame : public testing::Test {
+protected:
+  Result blameOn(const ir::Case &C, const Variant &V, const Options &Opts = {}) {
+    Seen = O->observe(C, V);
+    EXPECT_TRUE(isBug(Seen.Result)) << testing::PrintToString(Seen);
+    Progress Silent;
+    return blame(*O, C, V, Seen, Opts, Silent);
+  }
+  /// An oracle whose one stage, a simulated compiler, is this script from $1 to $2.
+  Variant simulated(const std::string &Script) {
+    writeScript(Folder / "compiler", Script);
+    writeFile(Folder / "oracle.json",
+              R"({"runner": {"kind": "interp"}, "stages": [{"part": "passes",
+        "output": "a.ll", "command": ["{folder}/compiler", "{input}", "{output}"]}]})");
+    return {.Oracle = Folder / "oracle.json"};
+  }
+
+  std::unique_ptr<Oracle> O = makeOracle();
+  Observation Seen;
+  TempDir Folder;
+};
+
+Words cureNames(const Result &R) {
+  Words Names;
+  for (const Trial &T : R.Trials)
+    if (T.Result == Trial::Effect::Cures)
+      Names.push_back(join(T.Rewrites, "+"));
+  return Names;
+}
+
+class KnownCause : public Blame, public testing::WithParamInterface<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Corpus, KnownCause, testing::ValuesIn(knownBugs()), [](const auto &Info) {
+  return replaceAll(replaceAll(Info.param, "-", "_"), "/", "_");
+});
+
+TEST_P(KnownCause, IsNamed) {
+  Json Truth = parseJson(readFile(test::sourceDir() / "corpus" / GetParam() / "truth.json"), "");
+  Variant V = withArguments({}, Truth["options"].get<Words>());
+  if (!std::ranges::count(installedLlvmMajors(), std::stoi(V.Llvm)))
+    GTEST_SKIP() << "LLVM " << V.Llvm << " is not installed";
+  Result R = blameOn(corpusCase(GetParam()), V, {.Details = false});
+  EXPECT_EQ(R.Stage, GetParam().starts_with("x86") ? Stage::Codegen : Stage::Passes);
+  EXPECT_EQ(R.Pass, Truth["culprit_pass"].get<std::string>()) << join(R.Evidence, "\n");
+  EXPECT_THAT(cureNames(R), testing::IsSupersetOf(Truth.value("fixed_by_rewrite", Words())));
+  EXPECT_FALSE(R.HintMayBeFalse);
+}
+
+TEST_F(Blame, ShortensThePipelineAndKeepsTheIrRoundThePass) {
+  ir::Case C = corpusCase("passes/reduce-mul-of-sign-mask");
+  Variant V =
+      variant("--oracle interp --passes 'function(sroa,instcombine<no-verify-fixpoint>,gvn)'");
+  Result R = blameOn(C, V);
+  EXPECT_EQ(R.Pass, "instcombine");
+  EXPECT_EQ(R.ShortestPipeline, "instcombine");
+  EXPECT_THAT(R.IrBefore, HasSubstr("call i32 @llvm.vector.reduce.mul"));
+  EXPECT_THAT(R.IrAfter, Not(HasSubstr("call i32 @llvm.vector.reduce.mul")));
+  ASSERT_TRUE(R.FirstWrong);
+  EXPECT_THAT(R.FirstWrong->Where.Text, HasSubstr("llvm.vector.reduce.mul"));
+
+  EXPECT_TRUE(hasCause(*O, C, V, Seen, R));
+  R.Pass = "gvn";
+  EXPECT_FALSE(hasCause(*O, C, V, Seen, R));
+}
+
+TEST_F(Blame, StopsAtItsBudgetWithoutGuessing) {
+  Result R = blameOn(corpusCase("passes/jump-threading-lagging-phi-overwritten"),
+                     variant("--oracle interp"), {.MaxOracleRuns = 4});
+  EXPECT_EQ(R.Pass, std::nullopt);
+  EXPECT_EQ(R.OracleRuns, 4U);
+  EXPECT_THAT(R.Notes, Contains(HasSubstr("oracle runs were spent")));
+}
+
+TEST_F(Blame, FindsAFrontEndsPassAndItsPoisonedStore) {
+  auto Run = [&](const std::string &Command, const std::string &Passes) {
+    Words Line{Command,
+               test::sourceDir() / "tests/blame/nested-address.ll",
+               "--json",
+               "--oracle=interp",
+               "--passes=" + Passes,
+               "--load-pass-plugin=" +
+                   (test::buildDir() / "tests/liblower_globals_plugin.so").string()};
+    if (Command == "triage")
+      Line.insert(Line.end(), {"-j1", "-o", Folder.path()});
+    return Json::parse(test::runCulprit(Line).Output);
+  };
+  // Within an alias, it is a pass that -opt-bisect-limit neither counts nor skips.
+  for (const Json &Result :
+       {Run("triage", "lower-globals,function(instcombine<no-verify-fixpoint>)"),
+        Run("blame", "default<O2>")}) {
+    EXPECT_EQ(Result["verdict"], "mismatch");
+    EXPECT_EQ(Result["blame"]["pass"], "lower-globals") << Result["blame"]["evidence"];
+    EXPECT_THAT(Result["blame"]["evidence"].dump(),
+                HasSubstr("store { i64, ptr addrspace(1) } { i64 2, ptr addrspace(1) poison }"));
+  }
+  EXPECT_EQ(Run("diff", "lower-globals<mended>")["verdict"], "match");
+}
+
+ir::Case loopKernel() {
+  return ir::makeCase(R"(target triple = "nvptx64-nvidia-cuda"
+define ptx_kernel void @k(ptr %out, i32 %n) {
+entry:
+  %id = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %first = phi i32 [ undef, %entry ], [ %i, %loop ]
+  %second = phi i32 [ undef, %entry ], [ %n, %loop ]
+  %product = mul i32 %i, %id
+  %least = call i32 @llvm.umin.i32(i32 %product, i32 %n)
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, 4
+  br i1 %more, label %loop, label %done
+done:
+  %to = getelementptr i32, ptr %out, i32 %id
+  store i32 %least, ptr %to
+  ret void
+}
+)",
+                      R"({"block": [2], "args": ["out", 1],
+                          "buffers": {"out": {"type": "i32", "values": [9, 9]}}})");
+}
+
+const std::string DropsTheMinimum =
+    R"(sed 's/\(%least = .*i32 %product, i32 \)%n/\1 100/' "$1" >"$2")";
+
+/// A compiler that is wrong only while its input has all these lines.
+std::string wrongGiven(const Words &Patterns) {
+  std::string Script;
+  for (const std::string &Pattern : Patterns)
+    Script += "grep -q '" + Pattern + R"(' "$1" || exec cp "$1" "$2")" + "\n";
+  return Script + DropsTheMinimum;
+}
+
+TEST_F(Blame, NarrowsACureAndFindsTheFirstWrongValue) {
+  Result R = blameOn(loopKernel(), simulated(wrongGiven({"%second = phi i32 . undef"})));
+  auto Cure = std::ranges::find(R.Trials, Words{"define-phi-undef"}, &Trial::Rewrites);
+  ASSERT_EQ(Cure->Result, Trial::Effect::Cures);
+  EXPECT_EQ(Cure->SitesFound, 2U);
+  EXPECT_THAT(Cure->Sites, ElementsAre(testing::Field(&rewrite::Site::Text, HasSubstr("%second"))));
+  EXPECT_FALSE(R.AnyChangeCures);
+  EXPECT_EQ(R.Pass, std::nullopt);
+
+  ASSERT_TRUE(R.FirstWrong) << join(R.Notes, "\n");
+  EXPECT_THAT(R.FirstWrong->Where.Text, HasSubstr("%least ="));
+  EXPECT_EQ(R.FirstWrong->Thread.Thread[0], 1U);
+  EXPECT_THAT(R.FirstWrong->Operands, ElementsAre("%product = 2", "%n = 1"));
+  EXPECT_EQ(R.FirstWrong->Expected, "1");
+  EXPECT_EQ(R.FirstWrong->Got, "2");
+}
+
+TEST_F(Blame, TellsTheFourEffectsApart) {
+  Result R = blameOn(loopKernel(),
+                     simulated(R"(grep -q undef,.%entry "$1" || kill -SEGV $$
+                                               )" +
+                               DropsTheMinimum),
+                     {.Details = false});
+  auto EffectOf = [&](const std::string &Name) {
+    return std::ranges::find(R.Trials, Words{Name}, &Trial::Rewrites)->Result;
+  };
+  EXPECT_EQ(EffectOf("lower-switch"), Trial::Effect::DidNotApply);
+  EXPECT_EQ(EffectOf("strip-hints"), Trial::Effect::NoEffect);
+  EXPECT_EQ(EffectOf("expand-arithmetic-intrinsics"), Trial::Effect::Cures);
+  EXPECT_EQ(EffectOf("define-phi-undef"), Trial::Effect::ChangesFailure);
+}
+
+TEST_F(Blame, CombinesRewritesWhereNoneCuresAlone) {
+  std::string Script = R"(grep -q 'undef, %entry\|call i32 @llvm.umin' "$1" || exec cp "$1" "$2"
+                          sed 's/%next, 4/%next, 1/' "$1" >"$2")";
+  EXPECT_THAT(cureNames(blameOn(loopKernel(), simulated(Script), {.Details = false})),
+              Contains("expand-arithmetic-intrinsics+define-phi-undef"));
+}
+
+TEST_F(Blame, SaysWhenNeutralChangesCureToo) {
+  Result R = blameOn(loopKernel(), simulated(wrongGiven({"mul i32 %i, %id", "label %loop, label"})),
+                     {.Details = false});
+  EXPECT_TRUE(R.AnyChangeCures) << join(R.Notes, "\n");
+}
+
+TEST_F(Blame, SaysWhenObservingAValueHidesTheBug) {
+  std::string Script = R"sh([ "$(grep -c 'store i32 %least' "$1")" = 1 ] || exec cp "$1" "$2")sh";
+  Result R = blameOn(loopKernel(), simulated(Script + "\n" + DropsTheMinimum));
+  EXPECT_THAT(R.Notes, Contains(HasSubstr("%least cannot be observed")));
+  ASSERT_TRUE(R.FirstWrong);
+  EXPECT_THAT(R.FirstWrong->Where.Text, HasSubstr("store i32 %least"));
+}
+
+TEST(Probes, KeepAKernelValidOnEveryTarget) {
+  for (const char *Name : {"metal/metal-phi-undef", "metal/metal-array-struct",
+                           "x86/lane-store-overaligned", "amdgpu/amdgpu-nested-loops",
+                           "frontends/opencl-local-reduce", "nvidia/undef-phi-divergent-loop"}) {
+    ir::Case C = corpusCase(Name);
+    ir::OwnedModule M = ir::parse(C.Ir);
+    std::vector<Probe> Probes;
+    for (const auto &[Place, I] : enumerate(instructions(ir::findKernel(*M, C.Launch.Main.Kernel))))
+      if (canProbe(I))
+        Probes.push_back({unsigned(Place), 2});
+    ProbedCase Probed(C, Probes, ir::LinkedLlvm);
+    ir::OwnedModule Logging = ir::parse(Probed.get().Ir);
+    interp::Reference R = interp::interpret(*Logging, ir::bind(*Logging, Probed.get().Launch));
+    ASSERT_EQ(R.Result, Verdict::Ok) << Name << R.Why.str();
+    EXPECT_EQ(interp::checkExpectations(R, C.Launch).Result, Verdict::Match) << Name;
+    EXPECT_GT(R.Counts.Exact, interp::interpret(*M, ir::bind(*M, C.Launch)).Counts.Exact) << Name;
+  }
+}
+
+} // namespace
+} // namespace culprit::blame
