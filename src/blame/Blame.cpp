@@ -40,14 +40,13 @@ Result blame(oracle::Oracle &O, const ir::Case &C, const Variant &V, const Obser
 
 bool hasCause(oracle::Oracle &O, const ir::Case &C, const Variant &V, const Observation &Seen,
               const Result &Cause) {
-  // Cures further down the list change so much that they come and go as a kernel shrinks.
-  constexpr size_t CuresKept = 2;
   Options Opts;
   Progress Silent;
   Inquiry Q(O, C, V, Seen, Opts, Silent);
-  for (const Trial &T : std::span(Cause.Trials).first(std::min(CuresKept, Cause.Trials.size())))
-    if (isCure(T) && !Cause.AnyChangeCures && !cures(Q, T))
-      return false;
+  // Cures further down the list are more often accidents, which come and go as a kernel shrinks.
+  if (!Cause.Trials.empty() && isCure(Cause.Trials.front()) && !Cause.AnyChangeCures &&
+      !cures(Q, Cause.Trials.front()))
+    return false;
   if (!Cause.Stage)
     return true;
   findStage(Q);

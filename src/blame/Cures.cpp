@@ -206,13 +206,25 @@ bool isCure(const Trial &T) { return T.Result == Effect::Cures; }
 
 bool namesAShape(const Trial &T) { return isCure(T) && T.Rewrites.front() != Blunt; }
 
-/// Cures that change least come first.
-void sortTrials(std::vector<Trial> &Trials) {
-  auto Rank = [](const Trial &T) {
-    constexpr unsigned Last = std::numeric_limits<unsigned>::max();
-    return namesAShape(T) ? T.SitesFound : Last - isCure(T);
+/// Lower for a cure that is less likely to be an accident.
+unsigned doubtOf(const Trial &T, target::Family Target) {
+  enum { KnownShape, OtherShape, Upheaval, Blinding };
+  const rewrite::Info &First = rewrite::findRewrite(T.Rewrites.front());
+  if (First.Name == Blunt)
+    return Blinding;
+  if (First.Name == "inline-all-calls" || First.Name == "structurize-cfg")
+    return Upheaval;
+  if (std::ranges::count(First.Hazards, Target))
+    return KnownShape;
+  // These leave the same operations, and only move or respell them.
+  return First.Name == "reorder-blocks" || First.Name == "flatten-geps" ? Upheaval : OtherShape;
+}
+
+void sortTrials(std::vector<Trial> &Trials, target::Family Target) {
+  auto Rank = [&](const Trial &T) {
+    return isCure(T) ? std::pair(doubtOf(T, Target), T.SitesFound) : std::pair(~0U, 0U);
   };
-  std::multimap<unsigned, Trial> Ranked;
+  std::multimap<std::pair<unsigned, unsigned>, Trial> Ranked;
   for (Trial &T : Trials)
     Ranked.emplace(Rank(T), std::move(T));
   Trials.clear();
@@ -239,7 +251,7 @@ void findCures(Inquiry &Q) {
   for (auto &[Late, P] : Points)
     if (std::ranges::none_of(Trials, namesAShape))
       P.tryTogether();
-  sortTrials(Trials);
+  sortTrials(Trials, target::targetOf(*ir::parse(Q.Case.Ir)).Id);
 
   if (Points.contains(false) && !Q.failsToCompile() && Points.at(false).hintMayBeFalse()) {
     Q.Found.HintMayBeFalse = true;

@@ -153,7 +153,9 @@ private:
     if (Place && !Place->Buffer.empty())
       return fmt::format("{} + {}", Place->Buffer, plural(Place->Offset, "byte"));
     const Constant *Number = V.toConstant();
-    return Number ? textOf(*Number) : "";
+    if (!Number)
+      return "";
+    return textOf(*Number) + (V.isExact() || isa<UndefValue>(Number) ? "" : " (or the like)");
   }
   std::vector<std::string> operands(const Instruction &I, const Moment &Now) {
     std::vector<std::string> Texts;
@@ -172,6 +174,16 @@ private:
   std::map<std::pair<const Value *, uint64_t>, std::string> Held;
 };
 
+/// How a value is wrong.
+struct Departure {
+  Departure(const interp::Difference &D, std::string Part)
+      : Expected(formatElement(D.Type, D.Expected.Bits)),
+        Got(D.GotInstead.empty() ? formatElement(D.Type, D.Got) : D.GotInstead),
+        Part(std::move(Part)) {}
+  std::string Expected, Got;
+  std::string Part; ///< Which lane or element, to follow the location.
+};
+
 class Finder {
 public:
   explicit Finder(Inquiry &Q) : Q(Q), K(Q.Case), Counted(K, Q.Seen.Differences.front()) {}
@@ -184,7 +196,7 @@ private:
   bool matters(const Probe &P) { return !Best || Counted.FirstSteps[P.Instruction] < Best->Step; }
   void watch(ArrayRef<Probe> Probes);
   Answer tryProbes(ArrayRef<Probe> Probes);
-  void record(const std::map<Moment, std::pair<std::string, std::string>> &Wrong);
+  void record(const std::map<Moment, Departure> &Wrong);
   void mention(const std::vector<Probe> &Probes, std::string_view What);
 
   Inquiry &Q;
@@ -196,14 +208,8 @@ private:
   std::string WhyUnseen = "the runs for it were spent";
 };
 
-std::pair<std::string, std::string> expectedAndGot(const interp::Difference &D,
-                                                   const std::string &Suffix) {
-  std::string Got = D.GotInstead.empty() ? formatElement(D.Type, D.Got) : D.GotInstead;
-  return {formatElement(D.Type, D.Expected.Bits), Got + Suffix};
-}
-
-/// Keeps the earliest of these, each with what was expected and what came, if it beats the best.
-void Finder::record(const std::map<Moment, std::pair<std::string, std::string>> &Wrong) {
+/// Keeps the earliest of these, if it beats the best.
+void Finder::record(const std::map<Moment, Departure> &Wrong) {
   auto Moments = make_first_range(Wrong);
   Earliest Watcher(K, {Moments.begin(), Moments.end()});
   trace(Watcher);
@@ -211,10 +217,9 @@ void Finder::record(const std::map<Moment, std::pair<std::string, std::string>> 
     return;
   Best = Watcher.Found;
   const Instruction &I = *K.Code[Best->When.Instruction];
-  const auto &[Expected, Got] = Wrong.at(Best->When);
-  std::string Round =
-      Best->When.Time ? fmt::format(", pass {} through it", Best->When.Time + 1) : "";
-  Q.Found.FirstWrong = {{ir::location(I) + Round, ir::describe(I), ir::sourceLine(I)},
+  const auto &[Expected, Got, Part] = Wrong.at(Best->When);
+  std::string Round = Best->When.Time ? fmt::format(", iteration {}", Best->When.Time + 1) : "";
+  Q.Found.FirstWrong = {{ir::location(I) + Round + Part, ir::describe(I), ir::sourceLine(I)},
                         Best->Thread,
                         Best->Operands,
                         Expected,
@@ -240,16 +245,16 @@ Answer Finder::tryProbes(ArrayRef<Probe> Probes) {
     WhyUnseen = "with probes, the case gives " + summarize(Said);
     return Answer::CannotTell;
   }
-  std::map<Moment, std::pair<std::string, std::string>> Wrong;
+  std::map<Moment, Departure> Wrong;
   bool OutputIsWrong = false;
   for (const interp::Difference &D : Said.Differences) {
     std::optional<ProbedCase::Entry> Logged = Probed->locate(D);
     OutputIsWrong |= !Logged;
     if (!Logged)
       continue;
-    auto Values = expectedAndGot(D, Logged->Lane ? fmt::format(" in lane {}", *Logged->Lane) : "");
+    Departure Values(D, Logged->Lane ? fmt::format(", lane {}", *Logged->Lane) : "");
     if (Logged->NeverComputed)
-      Values.second = "never computed";
+      Values.Got = "never computed";
     Wrong.emplace(Logged->When, std::move(Values));
   }
   if (!OutputIsWrong)
@@ -293,7 +298,10 @@ void Finder::find() {
   // Where all values that could be seen are right, the output is the first that is known wrong.
   const interp::Difference &D = Q.Seen.Differences.front();
   if (!Best && Counted.LastWrite && Unseen.empty())
-    record({{*Counted.LastWrite, expectedAndGot(D, fmt::format(" in {}[{}]", D.Buffer, D.Index))}});
+    record({{*Counted.LastWrite,
+             Departure(D, fmt::format(", the value for {}[{}]", D.Buffer, D.Index))}});
+  if (!Best && Unseen.empty() && D.Expected.How == interp::Element::Kind::Unwritten)
+    Q.evidence("No value was seen to go wrong: a store runs, or lands, where it should not.");
   mention(Hiding, "cannot be observed: that hides the bug.");
   mention(Unseen, fmt::format("could not be observed: {}.", WhyUnseen));
 }

@@ -105,7 +105,7 @@ bool Finder::failsAlone(const Suspect &S) {
     std::string Alone = Spelt.select({Index});
     if (withoutParameters(Spelt.passes()[Index]) == Name && Tried.insert(Alone).second &&
         Runs.runOn(Q.caseWith(S.Before), Alone).Said == Answer::Bad) {
-      Q.evidence(fmt::format("On the IR before it, -passes='{}' alone goes wrong.", Alone));
+      Q.evidence(fmt::format("On the IR before it, {} alone goes wrong.", *Name));
       return true;
     }
   }

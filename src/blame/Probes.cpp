@@ -44,10 +44,9 @@ unsigned lanesOf(const Type *T) {
 }
 
 Value *inLoggedForm(IRBuilderBase &B, Value *V, ElementType Logged) {
-  if (V->getType()->isIntegerTy(128))
-    return B.CreateBitCast(V, FixedVectorType::get(B.getInt64Ty(), 2));
-  return isFloat(Logged) ? V
-                         : B.CreateZExt(V, V->getType()->getWithNewBitWidth(8 * sizeOf(Logged)));
+  return isFloat(Logged) || V->getType()->isIntegerTy(128)
+             ? V
+             : B.CreateZExt(V, V->getType()->getWithNewBitWidth(8 * sizeOf(Logged)));
 }
 
 constexpr std::string_view AirPosition = "thread_position_in_grid";

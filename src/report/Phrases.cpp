@@ -168,11 +168,12 @@ static Line siteInWords(const rewrite::Site &S) {
           code(S.Text)};
 }
 
-static void addCure(Facts &F, const blame::Trial &T) {
+static void addCure(Facts &F, const blame::Trial &T, bool HasPasses) {
   constexpr size_t MostSites = 3;
+  const char *When = T.AfterPasses ? ", after the passes" : ", before the passes";
   size_t Needed = T.Sites.empty() ? T.SitesFound : T.Sites.size();
   F.add("cure", {{join(T.Rewrites, " + "), Style::Good},
-                 fmt::format(", {} the passes, at {}{}", T.AfterPasses ? "after" : "before",
+                 fmt::format("{}, at {}{}", HasPasses ? When : "",
                              Needed < T.SitesFound ? fmt::format("{} of ", Needed) : "",
                              plural(T.SitesFound, "site"))});
   for (size_t I = 0; I < std::min(T.Sites.size(), MostSites); ++I)
@@ -196,10 +197,13 @@ void addCause(Facts &F, const blame::Result &B) {
                            join(First->Operands, ", "))});
   }
   std::vector<const blame::Trial *> Cures = cures(B);
+  bool HasPasses =
+      B.Stage == oracle::Stage::Passes || std::ranges::any_of(B.Trials, &blame::Trial::AfterPasses);
   constexpr size_t InDetail = 2;
   std::vector<std::string> Others;
   for (size_t I = 0; I < Cures.size(); ++I)
-    I < InDetail ? addCure(F, *Cures[I]) : Others.push_back(join(Cures[I]->Rewrites, " + "));
+    I < InDetail ? addCure(F, *Cures[I], HasPasses)
+                 : Others.push_back(join(Cures[I]->Rewrites, " + "));
   if (!Others.empty())
     F.add("also cure", {join(Others, ", ")});
   if (Cures.empty() && !B.Trials.empty())

@@ -63,8 +63,14 @@ TEST_P(KnownCause, IsNamed) {
     GTEST_SKIP() << "LLVM " << V.Llvm << " is not installed";
   Result R = blameOn(corpusCase(GetParam()), V, {.Details = false});
   EXPECT_EQ(R.Stage, GetParam().starts_with("x86") ? Stage::Codegen : Stage::Passes);
-  EXPECT_EQ(R.Pass, Truth["culprit_pass"].get<std::string>()) << join(R.Evidence, "\n");
+  // No switch tells GlobalISel's passes apart, so there the evidence ends at the stage.
+  std::optional<std::string> Pass;
+  if (!std::ranges::count(V.LlcFlags, "-global-isel"))
+    Pass = Truth["culprit_pass"].get<std::string>();
+  EXPECT_EQ(R.Pass, Pass) << join(R.Evidence, "\n");
   EXPECT_THAT(cureNames(R), testing::IsSupersetOf(Truth.value("fixed_by_rewrite", Words())));
+  if (!Truth.value("fixed_by_rewrite", Words()).empty())
+    EXPECT_EQ(R.Trials.front().Rewrites, Truth["fixed_by_rewrite"].get<Words>());
   EXPECT_FALSE(R.HintMayBeFalse);
 }
 

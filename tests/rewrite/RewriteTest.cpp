@@ -45,7 +45,7 @@ class Subject {
 public:
   explicit Subject(ir::Case C) : Case(std::move(C)) {
     ir::OwnedModule M = ir::parse(Case.Ir);
-    Before = interp::interpret(*M, ir::bind(*M, Case.Launch));
+    Before = interp::interpret(*M, ir::bind(*M, Case.Launch), Sample);
   }
 
   /// What is wrong with the result, or nothing.
@@ -59,12 +59,15 @@ public:
     Text = ir::print(*M);
     if (!R.Sites && !rewrite::findSites(*M, R.Name).empty())
       return "a site is left: " + rewrite::findSites(*M, R.Name)[0].Text;
-    interp::Comparison After = interp::checkRefinement(Before, *M, ir::bind(*M, Case.Launch));
+    interp::Comparison After =
+        interp::checkRefinement(Before, *M, ir::bind(*M, Case.Launch), Sample);
     return After.Result == Verdict::Match
                ? ""
                : fmt::format("{}: {}", toString(After.Result), After.Why.str());
   }
 
+  /// Of a large grid, a few groups run the same code as all of them.
+  interp::Options Sample{.Limit = {.Threads = 1024}};
   ir::Case Case;
   interp::Reference Before;
   unsigned Sites = 0;
@@ -155,8 +158,8 @@ TEST(Hazards, OfTheMetalCasesAreFound) {
 }
 
 /// Runs `Body`, which computes the i32 %r from the i32 %a and %b, on all pairs below `Count`.
-void checkAllPairs(const std::string &Rewrite, unsigned Count, const std::string &Body) {
-  Subject S(
+Subject allPairs(unsigned Count, const std::string &Body) {
+  return Subject(
       ir::makeCase(fmt::format(R"(target triple = "nvptx64-nvidia-cuda"
         define ptx_kernel void @k(ptr %out) {{
         entry:
@@ -178,6 +181,10 @@ void checkAllPairs(const std::string &Rewrite, unsigned Count, const std::string
                    fmt::format(R"({{"buffers": {{"out": {{"type": "i32", "count": {}, "fill": 0}}}},
                       "args": ["out"]}})",
                                Count * Count)));
+}
+
+void checkAllPairs(const std::string &Rewrite, unsigned Count, const std::string &Body) {
+  Subject S = allPairs(Count, Body);
   ASSERT_EQ(S.Before.Result, Verdict::Ok) << Body << S.Before.Why.str();
   EXPECT_EQ(S.problem({Rewrite}), "") << Body;
   EXPECT_GT(S.Sites, 0U) << Body;
@@ -210,12 +217,20 @@ TEST(Expansions, AgreeOnAllBytes) {
                   fmt::format("%v = trunc i32 %i to i12\n%z = call i12 @llvm.{}\n"
                               "%r = zext i12 %z to i32",
                               Call));
-  for (const char *Call :
-       {"bswap(i32 %x)", "nvvm.mulhi.i(i32 %x, i32 %y)", "nvvm.mulhi.ui(i32 %x, i32 %y)"})
-    checkAllPairs(Name, 64,
-                  fmt::format("%x = mul i32 %a, -1640531535\n%y = mul i32 %b, -67108865\n"
-                              "%r = call i32 @llvm.{}",
-                              Call));
+  const std::string Words = "%x = mul i32 %a, -1640531535\n%y = mul i32 %b, -67108865\n";
+  checkAllPairs(Name, 64, Words + "%r = call i32 @llvm.bswap(i32 %x)");
+  for (auto [Suffix, Extend] : {std::pair("i", "sext"), {"ui", "zext"}}) {
+    Subject Wide =
+        allPairs(64, Words + fmt::format("%p = {0} i32 %x to i64\n%q = {0} i32 %y to i64\n"
+                                         "%m = mul i64 %p, %q\n%h = lshr i64 %m, 32\n"
+                                         "%r = trunc i64 %h to i32",
+                                         Extend));
+    Subject High = allPairs(
+        64, Words + fmt::format("%r = call i32 @llvm.nvvm.mulhi.{}(i32 %x, i32 %y)", Suffix));
+    High.Before = Wide.Before;
+    EXPECT_EQ(High.problem({Name}), "");
+    EXPECT_EQ(High.Sites, 1U);
+  }
 }
 
 TEST(Expansions, AgreeOnZerosInfinitiesAndNans) {
@@ -261,9 +276,6 @@ std::vector<std::string> kernelFiles() {
   return {Files.begin(), Files.end()};
 }
 
-/// Where a bug in the LLVM pass behind a rewrite makes it drop its result.
-const std::set<std::pair<std::string, std::string>> LlvmBugs = {};
-
 TEST(EveryRewrite, RefinesEveryValidKernel) {
   unsigned Applied = 0;
   for (const std::string &File : kernelFiles()) {
@@ -271,9 +283,7 @@ TEST(EveryRewrite, RefinesEveryValidKernel) {
     if (S.Before.Result != Verdict::Ok)
       continue;
     for (const std::string &Name : rewriteNames()) {
-      std::string Problem = S.problem({Name});
-      EXPECT_EQ(Problem.empty(), !LlvmBugs.contains({File, Name}))
-          << Name << " on " << File << ": " << Problem;
+      EXPECT_EQ(S.problem({Name}), "") << Name << " on " << File;
       Applied += S.Sites > 0;
     }
   }

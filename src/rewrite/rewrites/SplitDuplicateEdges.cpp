@@ -26,7 +26,8 @@ void findDuplicateEdges(Module &M, EditList &Edits) {
     for (BasicBlock *Target : SetVector<BasicBlock *>(from_range, successors(&Branch)))
       if (!Target->phis().empty() && count(successors(&Branch), Target) > 1)
         Edits.add(Branch, [Target](Instruction &I) { routeThroughOneBlock(I, *Target); }).Label =
-            "several edges to the phis of " + nameOf(*Target);
+            std::string(Branch.getOpcodeName()) + " with several edges to the phis of " +
+            nameOf(*Target);
   }
 }
 

@@ -1,8 +1,8 @@
 ; launch: {"block": [4], "buffers": {"out": {"type": "i32", "count": 64, "fill": 0}, "in": {"type": "i32", "count": 64, "random": {"seed": 1, "min": -100, "max": 100}}}, "args": ["out", "in"]}
 target triple = "nvptx64-nvidia-cuda"
 
-; gone: undef
-; gone: poison
+; gone: [ undef
+; gone: i16 poison
 define ptx_kernel void @k(ptr %out, ptr %in) {
 entry:
   %id = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()

@@ -3,7 +3,13 @@ target triple = "nvptx64-nvidia-cuda"
 
 ; has: Function Attrs: convergent
 define void @wait() { ; site
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  ret void
+}
+
+define void @uncalled() {
   call void asm sideeffect "bar.sync 0;", ""() ; site
+  call void asm sideeffect "membar.gl;", ""()
   ret void
 }
 

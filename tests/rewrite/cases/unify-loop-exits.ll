@@ -13,7 +13,7 @@ entry:
 loop: ; site
   %i = phi i32 [ 0, %entry ], [ %next, %latch ]
   %next = add i32 %i, %id
-  switch i32 %next, label %latch [ i32 0, label %left  i32 4, label %right ]
+  switch i32 %next, label %latch [ i32 0, label %left  i32 4, label %right  i32 6, label %simple ]
 latch:
   %more = icmp ult i32 %next, 7
   br i1 %more, label %loop, label %left
@@ -27,7 +27,7 @@ right: ; site
   %r.next = mul i32 %r, 2
   br label %left
 simple:
-  %s = phi i32 [ %l.next, %left ], [ %s.next, %simple ]
+  %s = phi i32 [ %i, %loop ], [ %l.next, %left ], [ %s.next, %simple ]
   %s.next = add i32 %s, 7
   %again = icmp ult i32 %s.next, 50
   br i1 %again, label %simple, label %done
