@@ -48,7 +48,7 @@ std::span<const Row> table() {
         "Run LLVM's InferAddressSpacesPass after inlining, and after any step that moves globals "
         "or arguments to another space. Give it the number of the generic space (0; 4 for SPIR), "
         "or it does nothing on a target that LLVM does not know.",
-        {Air, Nvptx, Spir}},
+        {Air, Nvptx, Spir, Amdgpu}},
        findGenericAccesses},
       {{"unmerge-pointers",
         "Merge offsets or loaded values, not pointers",
