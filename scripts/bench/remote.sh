@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # One reduction on an OpenCL runtime: with the runner here, over ssh, and over ssh with the
-# connection cut. The server is one of our own, on loopback, that takes only a key made for it.
+# connection cut; of the first two, the fastest of three runs. The server is one of our own, on
+# loopback, that takes only a key made for it.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 culprit=$(realpath "${CULPRIT:-$root/build/culprit}")
@@ -52,8 +53,10 @@ cut_once_reducing() {
 echo "${runtime##*/}"
 {
   printf 'runner\tseconds\tconnections\toracle runs\tinstructions\n'
-  measure local
-  measure ssh --runner "$work/connect"
+  for _ in 1 2 3; do
+    measure local
+    measure ssh --runner "$work/connect"
+  done | sort -k 2n | awk '!seen[$1]++'
   cut_once_reducing &
   measure cut --runner "$work/connect" || kill $!
   wait $!

@@ -4,6 +4,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <cmath>
+#include <csignal>
 
 namespace culprit::oracle {
 namespace {
@@ -13,6 +14,13 @@ using Status = RunResult::Status;
 
 /// How often a launch that went wrong on a device is run in all, to learn its rate.
 constexpr unsigned RunsForRate = 5;
+
+/// Most drivers hold an LLVM, whose last words tell one crash from another.
+std::string driverSignature(const std::string &Log) {
+  ProcessResult Death{Ending::Signalled, SIGABRT, "", Log};
+  std::string Cause = toolchain::classify(Death).Signature;
+  return "driver: " + (Cause.empty() ? "crash" : replaceAll(Cause, Death.describe(), "crash"));
+}
 
 [[noreturn]] void rejectRun(Route &R, const RunResult &Run) {
   auto Explain = [&](const char *Kind, std::string Message) {
@@ -31,7 +39,7 @@ constexpr unsigned RunsForRate = 5;
   case Status::CompileRefused:
     throw Error(Verdict::Unsupported, Explain("cannot-compile", Run.Message));
   case Status::CompileCrashed:
-    throw Bug{Verdict::Crash, Explain("compiler-crash", Run.Message), "driver: crash"};
+    throw Bug{Verdict::Crash, Explain("compiler-crash", Run.Message), driverSignature(Run.Log)};
   case Status::CompileTimedOut:
     throw Bug{Verdict::Hang, Explain("compile-timeout", Run.Message), "driver: timeout"};
   case Status::Faulted:

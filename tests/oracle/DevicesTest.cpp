@@ -201,6 +201,14 @@ TEST(Spirv, AnExtensionIsOnOnlyWhereItIsNeeded) {
   EXPECT_THAT(compiled(corpusCase("spirv/spirv-narrow-int"), Options), Gives(Ok, ""));
 }
 
+TEST(Spirv, BitcodeGetsTheMetadataThatRuntimesDieWithout) {
+  Observation Seen = compiled(kernel(Family::Spir, ""), "--oracle opencl --set route=bitcode");
+  ASSERT_THAT(Seen, Gives(Ok, ""));
+  EXPECT_THAT(
+      ir::print(*ir::parse(findOutput(Seen, Stage::Codegen)->Data)),
+      testing::AllOf(HasSubstr("!opencl.ocl.version"), HasSubstr("!kernel_arg_addr_space")));
+}
+
 TEST(FetchedRuntimes, ShowTheirKnownBugs) {
   struct Row {
     const char *Runtime, *Version, *Case;

@@ -28,8 +28,8 @@ struct AirVersions {
 /// What the module says or, where it does not, what goes with the macOS of its triple.
 AirVersions airVersions(const llvm::Module &M);
 
-/// Gives each SPIR kernel the `!kernel_arg_*` lists that runtimes count on, unless it has them,
-/// with one entry per parameter. Returns whether it changed anything.
-bool describeSpirKernels(llvm::Module &M);
+/// Supplies the metadata that OpenCL runtimes count on, and may die without: the versions, and each
+/// kernel's `!kernel_arg_*` lists with one entry per parameter.
+void describeSpirKernels(llvm::Module &M);
 
 } // namespace culprit::rewrite

@@ -208,15 +208,12 @@ void checkTypes(const Instruction &I) {
 
 void addModuleMetadata(Module &M) {
   AirVersions V = airVersions(M);
-  auto Supply = [&](StringRef Name, const std::vector<std::string> &Nodes) {
-    if (NamedMDNode *List = M.getOrInsertNamedMetadata(Name); List->getNumOperands() == 0)
-      for (const std::string &Words : Nodes)
-        List->addOperand(wordsNode(M.getContext(), Words));
-  };
-  Supply("air.version", {fmt::format("{} {} 0", V.Air[0], V.Air[1])});
-  Supply("air.language_version", {fmt::format("Metal {} {} 0", V.Language[0], V.Language[1])});
-  Supply("air.compile_options", {"air.compile.denorms_disable", "air.compile.fast_math_disable",
-                                 "air.compile.framebuffer_fetch_enable"});
+  supplyMetadata(M, "air.version", {fmt::format("{} {} 0", V.Air[0], V.Air[1])});
+  supplyMetadata(M, "air.language_version",
+                 {fmt::format("Metal {} {} 0", V.Language[0], V.Language[1])});
+  supplyMetadata(M, "air.compile_options",
+                 {"air.compile.denorms_disable", "air.compile.fast_math_disable",
+                  "air.compile.framebuffer_fetch_enable"});
   if (M.getSDKVersion().empty())
     M.setSDKVersion(VersionTuple(V.Macos, 0));
   for (auto [Name, Limit] : {std::pair{"air.max_device_buffers", 31},

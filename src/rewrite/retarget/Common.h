@@ -80,5 +80,7 @@ llvm::Function *takeBody(llvm::Function &Old, llvm::ArrayRef<llvm::Type *> Param
 void eraseUnused(llvm::Module &M);
 /// A node of words and numbers, such as "air.buffer 1".
 llvm::MDNode *wordsNode(llvm::LLVMContext &Context, const llvm::Twine &Words);
+/// Gives the module a list of such nodes, unless it has one of that name.
+void supplyMetadata(llvm::Module &M, llvm::StringRef Name, const std::vector<std::string> &Nodes);
 
 } // namespace culprit::rewrite

@@ -170,7 +170,7 @@ std::string openclName(const Argument &P) {
   return Vector ? Name + std::to_string(Vector->getNumElements()) : Name;
 }
 
-bool describeSpirKernel(Function &F) {
+void describeSpirKernel(Function &F) {
   using Describe = std::string (*)(const Argument &);
   static constexpr std::pair<StringLiteral, Describe> Lists[] = {
       {"kernel_arg_addr_space",
@@ -186,7 +186,7 @@ bool describeSpirKernel(Function &F) {
         const MDNode *Own = F.getMetadata(List.first);
         return Own && Own->getNumOperands() == F.arg_size();
       }))
-    return false;
+    return;
   for (auto [Name, Entry] : Lists) {
     SmallVector<Metadata *> Entries;
     for (const Argument &P : F.args())
@@ -194,7 +194,6 @@ bool describeSpirKernel(Function &F) {
     F.setMetadata(Name, MDNode::get(F.getContext(), Entries));
   }
   F.setMetadata("kernel_arg_name", nullptr);
-  return true;
 }
 
 void setConventions(Module &M, const target::Target &To) {
@@ -234,19 +233,16 @@ void lowerBuiltins(Module &M) {
   }
   eraseUnused(M);
   setConventions(M, To);
-  if (To.Id != Family::Spir)
-    return;
-  describeSpirKernels(M);
-  for (StringRef List : {"opencl.ocl.version", "opencl.spir.version"})
-    M.getOrInsertNamedMetadata(List)->addOperand(wordsNode(M.getContext(), "2 0"));
+  if (To.Id == Family::Spir)
+    describeSpirKernels(M);
 }
 
-bool describeSpirKernels(Module &M) {
-  bool Changed = false;
+void describeSpirKernels(Module &M) {
+  for (StringRef List : {"opencl.ocl.version", "opencl.spir.version"})
+    supplyMetadata(M, List, {"2 0"});
   for (Function &F : M)
     if (F.getCallingConv() == CallingConv::SPIR_KERNEL && !F.isDeclaration())
-      Changed |= describeSpirKernel(F);
-  return Changed;
+      describeSpirKernel(F);
 }
 
 } // namespace culprit::rewrite

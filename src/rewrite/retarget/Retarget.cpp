@@ -138,4 +138,10 @@ MDNode *wordsNode(LLVMContext &Context, const Twine &Words) {
   return MDNode::get(Context, Items);
 }
 
+void supplyMetadata(Module &M, StringRef Name, const std::vector<std::string> &Nodes) {
+  if (NamedMDNode *List = M.getOrInsertNamedMetadata(Name); List->getNumOperands() == 0)
+    for (const std::string &Words : Nodes)
+      List->addOperand(wordsNode(M.getContext(), Words));
+}
+
 } // namespace culprit::rewrite
