@@ -108,9 +108,11 @@ time_skipped() {
   shift
   while [[ $1 != -- ]]; do options+=("$1") && shift; done
   shift
-  alone=$("$@" 2>/dev/null | cut -d' ' -f1)
-  watched=$("$culprit" capture --kernel '^$' -o "$results/overhead" ${options[@]+"${options[@]}"} -- "$@" 2>/dev/null | cut -d' ' -f1)
-  row info "$label" "$alone us a launch alone, $watched us skipped"
+  for _ in 1 2 3; do
+    alone=$("$@" 2>/dev/null | cut -d' ' -f1)
+    watched=$("$culprit" capture --kernel '^$' -o "$results/overhead" ${options[@]+"${options[@]}"} -- "$@" 2>/dev/null | cut -d' ' -f1)
+    row info "$label" "$alone us a launch alone, $watched us skipped"
+  done
 }
 
 section_overhead() {

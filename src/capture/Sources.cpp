@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/VersionTuple.h>
 
 using namespace std::chrono_literals;
 
@@ -195,9 +196,10 @@ std::string compileOpencl(const OpenclProgram &P, const SourceOptions &Options) 
   Words Flags = OpenclFlags;
   // Drivers differ over strict aliasing, and programs rely on those that have none.
   llvm::append_values(Flags, "-w", "-fno-strict-aliasing");
-  if (unsigned Major = 0, Minor = 0;
-      std::sscanf(P.Version.c_str(), "OpenCL %u.%u", &Major, &Minor) == 2)
-    Flags.push_back(fmt::format("-D__OPENCL_VERSION__={}", 100 * Major + 10 * Minor));
+  llvm::VersionTuple Version;
+  if (!Version.tryParse(llvm::StringRef(P.Version).split(' ').second.split(' ').first))
+    Flags.push_back(fmt::format("-D__OPENCL_VERSION__={}{}0", Version.getMajor(),
+                                Version.getMinor().value_or(0)));
   // The source may ask the preprocessor what the device has.
   Flags.push_back(P.HasImages ? "-D__IMAGE_SUPPORT__=1" : "-U__IMAGE_SUPPORT__");
   for (const std::string &Extension : splitCommand(P.Extensions))

@@ -207,9 +207,10 @@ def hook_triton(compiler: ModuleType) -> None:
 
     @functools.wraps(load)
     def load_and_watch(kernel: Any) -> Any:
-        if kernel.module is not None:  # This runs before every launch.
-            return None
         result = load(kernel)
+        if "_culprit_watched" in kernel.__dict__:  # This runs before every launch.
+            return result
+        kernel._culprit_watched = True
         try:
             slot = "_run" if "_run" in vars(kernel) else "run"
             setattr(kernel, slot, TritonLauncher(kernel, vars(kernel)[slot]))
@@ -293,9 +294,15 @@ class NumbaLaunch:
 
 def hook_numba(dispatcher: ModuleType) -> None:
     launch, prepare = dispatcher._Kernel.launch, dispatcher._Kernel._prepare_args
+    for method, known in (
+        (launch, ("self", "args", "griddim", "blockdim", "stream", "sharedmem")),
+        (prepare, ("self", "ty", "val", "stream", "retr", "kernelargs")),
+    ):
+        if method.__code__.co_varnames[: method.__code__.co_argcount] != known:
+            raise Refusal(f"{method.__name__} has other parameters than {known}")
 
     def watching(kernel: Any) -> Watched:
-        watched = Watched("numba", kernel.entry_name, "")
+        watched = Watched("numba", getattr(kernel, "entry_name", ""), "")
         kernel._culprit_watched = watched
         return watched
 

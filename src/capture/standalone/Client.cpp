@@ -56,9 +56,13 @@ Message answer(const Message &Question, Memory &Device) {
   if (const std::string *Addresses = Question.find("find")) {
     Numbers Found;
     Range Last;
-    for (uint64_t Address : unpack(*Addresses))
-      if (Address - Last.Start >= Last.Size && (Last = Device.allocationAt(Address)).Size)
+    for (uint64_t Address : unpack(*Addresses)) {
+      if (Address - Last.Start < Last.Size)
+        continue;
+      Last = Device.allocationAt(Address);
+      if (Last.Size)
         Found.insert(Found.end(), {Last.Start, Last.Size});
+    }
     Answer.add("ranges", pack(Found));
   } else if (const std::string *Name = Question.find("global")) {
     if (Range Found = Device.global(*Name); Found.Size)

@@ -298,8 +298,10 @@ void *openCupti(const std::string &Path) {
     if (void *Library = ::dlopen(Name, RTLD_LAZY | RTLD_NOLOAD))
       return Library;
   std::vector<std::string> Folders{""};
-  for (std::string_view Root : {"CUDA_HOME", "CUDA_PATH", "/usr/local/cuda", "/opt/cuda"})
-    if (const char *Toolkit = Root[0] == '/' ? Root.data() : std::getenv(Root.data()))
+  const char *Toolkits[] = {std::getenv("CUDA_HOME"), std::getenv("CUDA_PATH"), "/usr/local/cuda",
+                            "/opt/cuda"};
+  for (const char *Toolkit : Toolkits)
+    if (Toolkit)
       for (const char *Below : {"/lib64/", "/extras/CUPTI/lib64/"})
         Folders.push_back(std::string(Toolkit) + Below);
   for (const std::string &Folder : Folders)

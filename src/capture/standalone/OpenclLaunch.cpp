@@ -51,8 +51,10 @@ public:
     Range Found;
     withObjects([&](Objects &All) {
       auto After = All.SvmSizes.upper_bound(Address);
-      if (After != All.SvmSizes.begin() && Address - (--After)->first < After->second)
-        Found = {After->first, After->second};
+      if (After == All.SvmSizes.begin())
+        return;
+      if (auto [Start, Size] = *std::prev(After); Address - Start < Size)
+        Found = {Start, Size};
     });
     return Found;
   }

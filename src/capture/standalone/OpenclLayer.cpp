@@ -30,7 +30,10 @@ void newUserEvent(Objects &All, Object Made) { All.UnsetEvents.insert(Made); }
 template <const auto &Original, References Counts, int Change> int changeCount(Object Handle) {
   withObjects([&](Objects &All) {
     auto Found = (All.*Counts).find(Handle);
-    if (Found != (All.*Counts).end() && (Found->second += Change) == 0)
+    if (Found == (All.*Counts).end())
+      return;
+    Found->second += Change;
+    if (Found->second == 0)
       (All.*Counts).erase(Found);
   });
   return Original(Handle);

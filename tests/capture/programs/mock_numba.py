@@ -17,9 +17,9 @@ class _Kernel:
             self._prepare_args(kind, value, stream, [], values)
         self.py_func(*args)
 
-    def _prepare_args(self, kind, value, stream, write_backs, values):
-        if hasattr(kind, "ndim"):
-            start, count, stride = value
-            values += [0, 0, count, 4, start, count, stride]
+    def _prepare_args(self, ty, val, stream, retr, kernelargs):
+        if hasattr(ty, "ndim"):
+            start, count, stride = val
+            kernelargs += [0, 0, count, 4, start, count, stride]
         else:
-            values.append(ctypes.c_float(value))
+            kernelargs.append(ctypes.c_float(val))

@@ -120,12 +120,13 @@ int cuCtxSynchronize() {
 }
 
 int cuMemGetAddressRange_v2(char **Start, size_t *Size, char *Address) {
-  auto After = Allocations.upper_bound(Address);
-  if (After == Allocations.begin() || size_t(Address - (--After)->first) >= After->second)
-    return 500;
-  *Start = After->first;
-  *Size = After->second;
-  return 0;
+  for (auto [Base, Bytes] : Allocations)
+    if (size_t(Address - Base) < Bytes) {
+      *Start = Base;
+      *Size = Bytes;
+      return 0;
+    }
+  return 500;
 }
 
 int cuMemcpyDtoH_v2(void *Into, char *From, size_t Size) {
