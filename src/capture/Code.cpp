@@ -8,6 +8,7 @@
 #include "culprit/support/Text.h"
 
 #include <fmt/format.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
 #include <glob.h>
@@ -66,6 +67,32 @@ std::string withFastMath(const std::string &Ir) {
   for (llvm::Function &F : *M)
     if (!F.isDeclaration())
       F.addFnAttr("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+  return ir::print(*M);
+}
+
+/// A launch file has no global offset, so it is added where the kernel asks for it.
+std::string withOffset(const std::string &Ir, const Numbers &Offset) {
+  ir::OwnedModule M = ir::parse(ir::makeCase(Ir, "").Ir);
+  for (llvm::GlobalValue &G : M->global_values()) {
+    if (G.getName().contains("__spirv_BuiltInGlobal"))
+      throw refusal("a global offset cannot be put into IR that uses SPIR-V's built-ins");
+    if (G.getName() != "_Z13get_global_idj" && G.getName() != "_Z17get_global_offsetj")
+      continue;
+    for (llvm::User *U : G.users()) {
+      auto *Call = llvm::dyn_cast<llvm::CallInst>(U);
+      if (!Call)
+        continue;
+      llvm::SmallVector<llvm::Use *> Readers(llvm::make_pointer_range(Call->uses()));
+      llvm::IRBuilder<> B(Call->getNextNode());
+      llvm::Value *Added = B.getInt64(0);
+      for (auto [Dimension, Value] : llvm::enumerate(Offset))
+        Added = B.CreateSelect(B.CreateICmpEQ(Call->getArgOperand(0), B.getInt32(Dimension)),
+                               B.getInt64(Value), Added);
+      llvm::Value *Sum = B.CreateAdd(Call, Added, "offset");
+      for (llvm::Use *Reader : Readers)
+        Reader->set(Sum);
+    }
+  }
   return ir::print(*M);
 }
 
@@ -175,6 +202,18 @@ std::unique_ptr<Code> CodeFinder::convert(const Message &Launch) const {
 }
 
 Code &CodeFinder::find(const std::string &Kernel, const Message &Launch, const Request &R) {
+  Code &Built = findAsBuilt(Kernel, Launch, R);
+  if (R.Offset.empty())
+    return Built;
+  std::unique_ptr<Code> &Slot = Known[pack(R.Offset) + Built.Text];
+  if (!Slot) {
+    Slot = std::make_unique<Code>(withOffset(Built.Text, R.Offset));
+    Slot->Origin = Built.Origin;
+  }
+  return *Slot;
+}
+
+Code &CodeFinder::findAsBuilt(const std::string &Kernel, const Message &Launch, const Request &R) {
   std::string Key = Launch.text("ir") + Launch.text("opencl-c") + Launch.text("binary");
   if (Key.empty())
     return pair(Kernel, Launch.text("image"), R);

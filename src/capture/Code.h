@@ -45,6 +45,7 @@ public:
 
 private:
   std::vector<std::filesystem::path> files() const;
+  Code &findAsBuilt(const std::string &Kernel, const Message &Launch, const Request &R);
   Code *load(const std::filesystem::path &Path, const std::string &Kernel);
   Code &pair(const std::string &Kernel, const std::string &Image, const Request &R);
   std::unique_ptr<Code> convert(const Message &Launch) const;

@@ -196,6 +196,8 @@ bool Recorder::onLaunch(Conversation &C, const Message &M) {
   ir::bind(*C.Ir->Module, S.Launch);
   if (SavedBytes + S.Memory.bytes() > O.MaxTotalBytes)
     throw refusal("--max-total-size is " + formatSize(O.MaxTotalBytes));
+  if (!R.Offset.empty())
+    S.Notes.emplace_back("the global offset was written into the IR");
   if (!C.Ir->Origin.empty())
     S.Notes.push_back("paired by name with " + C.Ir->Origin);
 

@@ -40,6 +40,8 @@ Request readRequest(const Message &M) {
       R.Block = readSize(Value);
     else if (Key == "dimensions")
       R.Dimensions = readNumbers(Value, 1)[0];
+    else if (Key == "offset")
+      R.Offset = readNumbers(Value, 3);
     else if (Key == "shared")
       R.SharedBytes = readNumbers(Value, 1)[0];
     else if (Key == "arg")

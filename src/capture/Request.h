@@ -2,6 +2,7 @@
 //
 //   grid, block    three numbers each; no block if the driver chooses, and the grid counts threads
 //   dimensions     how many of them an OpenCL program gave
+//   offset         its global offset, unless that is zero
 //   shared         bytes of dynamic shared memory
 //   arg            the bytes of the next argument, which these may follow:
 //     extent       the start and size of the memory that it points into
@@ -43,6 +44,7 @@ struct Request {
   launch::Dim3 Grid{1, 1, 1};
   std::optional<launch::Dim3> Block;
   unsigned Dimensions = 3;
+  Numbers Offset; ///< Three, or none.
   uint64_t SharedBytes = 0;
   std::vector<Argument> Arguments;
   bool NullTail = false;

@@ -294,16 +294,18 @@ TEST_F(OnPocl, FollowsBuffersOptionsAndEvents) {
   writeFile(Work / "include/step.h", "#define STEP (2 * HALF)\n");
   capture({}, {Built / "opencl_program"});
   expectProgramFinished();
-  ASSERT_THAT(saved(), ElementsAre("0001-alias", "0002-chase", "0003-any_group", "0004-own_group"));
+  ASSERT_THAT(saved(), ElementsAre("0001-alias", "0002-chase", "0003-any_group", "0004-own_group",
+                                   "0005-any_group"));
   EXPECT_EQ(
       launch(0)["args"],
       R"(["whole", {"buffer": "whole", "offset": 512}, {"local": 4}, [-3, [10, 20]], null])"_js);
   EXPECT_EQ(launch(0)["expect"]["whole"]["values"][0], 128 + 100 - 3 + 20 + 1);
   EXPECT_EQ(launch(1)["buffers"]["table"]["pointers"][0]["buffer"], "heap");
+  EXPECT_FALSE(launch(4).contains("image"));
   EXPECT_THAT(Result["saved"][3]["notes"][0], HasSubstr("the driver chose the size"));
-  EXPECT_THAT(skipped(), ElementsAre(HasSubstr("global offset"), HasSubstr("user event"),
-                                     HasSubstr("an image, a sampler or a pipe")));
-  EXPECT_THAT(verdicts(), ElementsAre("match", "match", "match", "unsupported"));
+  EXPECT_THAT(skipped(),
+              ElementsAre(HasSubstr("user event"), HasSubstr("an image, a sampler or a pipe")));
+  EXPECT_THAT(verdicts(), ElementsAre("match", "match", "match", "unsupported", "match"));
   // The image builds only with the program's options.
   EXPECT_EQ(json({"diff", "cases/0001-alias/kernel.ll", "--oracle", "opencl", "--image",
                   "cases/0001-alias/image.cl"})["verdict"],

@@ -103,16 +103,17 @@ struct Launch {
 std::string addShape(const Launch &L, Message &Into) {
   if (L.Dimensions < 1 || L.Dimensions > 3 || !L.Global)
     return "the launch has no valid size";
-  Numbers Grid(3, 1), Block(3, 1);
+  Numbers Grid(3, 1), Block(3, 1), Offset(3);
   for (uint32_t I = 0; I < L.Dimensions; ++I) {
-    if (L.Offset && L.Offset[I])
-      return "a launch file cannot describe a global offset";
+    Offset[I] = L.Offset ? L.Offset[I] : 0;
     Block[I] = L.Local ? L.Local[I] : 1;
     if (!Block[I] || L.Global[I] % Block[I])
       return "a launch file cannot describe work-groups of unequal size";
     Grid[I] = L.Global[I] / Block[I];
   }
   Into.add("grid", pack(Grid)).add("dimensions", pack({L.Dimensions}));
+  if (Offset != Numbers(3))
+    Into.add("offset", pack(Offset));
   if (L.Local)
     Into.add("block", pack(Block));
   return "";

@@ -14,7 +14,8 @@ class CompiledKernel:
         self.launcher = launcher
 
     def _init_handles(self):
-        self.module, self._run = 1, self.launcher
+        if self.module is None:
+            self.module, self._run = 1, self.launcher
 
     def __call__(self, *args):
         self._init_handles()

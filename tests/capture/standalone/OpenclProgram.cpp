@@ -37,7 +37,7 @@ kernel void alias(global int *whole, global int *part, local int *tile, Pair p, 
   *whole = *tile;
 }
 kernel void chase(global int *global *table) { **table += 1; }
-kernel void any_group(global int *out) { out[get_global_id(0)] = get_global_id(0); }
+kernel void any_group(global int *out) { out[get_global_id(0)] += 100 + get_global_offset(0); }
 kernel void own_group(global int *out) { out[get_global_id(0)] = get_local_size(0); }
 kernel void picture(read_only image2d_t image, global int *out) { *out = get_image_width(image); }
 )";
