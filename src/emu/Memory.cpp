@@ -1,0 +1,95 @@
+#include "Memory.h"
+
+#include "Stop.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace culprit::emu {
+namespace {
+
+constexpr char Filler = '\xcd';
+constexpr int64_t ReadSlack = 4096;
+
+// Each object has a slot of 16 GiB within the 48 bits that a buffer descriptor holds. Bit 31 of its
+// address is set, so that code which sign-extends the low half goes wrong.
+constexpr uint64_t FirstSlot = 0x1000'0000'0000;
+constexpr uint64_t SlotEnd = 0x8000'0000'0000;
+constexpr unsigned SlotBits = 34;
+constexpr uint64_t StartInSlot = 0x1'8000'0000;
+
+} // namespace
+
+void Block::grow(uint64_t NewSize) { Bytes.resize(NewSize + 2 * Padding, Filler); }
+
+const char *Block::forRead(int64_t Offset, unsigned Size) const {
+  const int64_t End = int64_t(size());
+  if (Offset < -ReadSlack || Offset > End + ReadSlack - Size)
+    return nullptr;
+  return Bytes.data() + Padding + std::clamp(Offset, -Padding, End);
+}
+
+char *Block::forWrite(int64_t Offset, unsigned Size) {
+  return Offset >= 0 && Offset <= int64_t(size()) - Size ? data() + Offset : nullptr;
+}
+
+uint64_t Memory::add(std::string Name, std::string_view Data, uint64_t WritableFrom) {
+  const uint64_t Address = FirstSlot + (Regions.size() << SlotBits) + StartInSlot;
+  if (Address >= SlotEnd || Data.size() > (1ULL << SlotBits) / 2)
+    throw unsupported(fmt::format("the emulator's address space has no room for {}", Name));
+  Regions.push_back({std::move(Name), Address, WritableFrom, false, Block(Data.size())});
+  std::ranges::copy(Data, Regions.back().Data.data());
+  return Address;
+}
+
+uint64_t Memory::addMissingService(std::string Name) {
+  const uint64_t Address = add(std::move(Name), {}, ReadOnly);
+  Regions.back().Missing = true;
+  return Address;
+}
+
+Memory::Region *Memory::find(uint64_t Address) {
+  const uint64_t Slot = (Address - FirstSlot) >> SlotBits;
+  if (Slot >= Regions.size())
+    return nullptr;
+  if (Regions[Slot].Missing)
+    throw unsupported(fmt::format("{} is not emulated", Regions[Slot].Name));
+  return &Regions[Slot];
+}
+
+void Memory::stray(std::string_view Access, uint64_t Address, unsigned Size, unsigned Lane) {
+  const Region *Near = find(Address);
+  if (!Near)
+    throw fault(fmt::format("a {}-byte {} at {:#x}, where nothing lies", Size, Access, Address),
+                Lane);
+  const uint64_t Offset = Address - Near->Address;
+  const bool Inside = Offset < Near->Data.size() && Size <= Near->Data.size() - Offset;
+  throw fault(fmt::format("a {}-byte {} at byte {} of {}, which {}", Size, Access, int64_t(Offset),
+                          Near->Name,
+                          Inside ? "is read-only" : fmt::format("has {}", Near->Data.size())),
+              Lane);
+}
+
+const char *Memory::forRead(uint64_t Address, unsigned Size, unsigned Lane) {
+  if (const Region *R = find(Address))
+    if (const char *Bytes = R->Data.forRead(int64_t(Address - R->Address), Size))
+      return Bytes;
+  stray("read", Address, Size, Lane);
+}
+
+char *Memory::forWrite(uint64_t Address, unsigned Size, unsigned Lane) {
+  if (Region *R = find(Address); R && Address - R->Address >= R->WritableFrom)
+    if (char *Bytes = R->Data.forWrite(int64_t(Address - R->Address), Size))
+      return Bytes;
+  stray("write", Address, Size, Lane);
+}
+
+char *Memory::at(uint64_t Address, uint64_t Size) {
+  Region *R = find(Address);
+  if (!R || Size > R->Data.size() || Address - R->Address > R->Data.size() - Size)
+    throw unsupported("the code object refers to bytes outside itself");
+  return R->Data.data() + (Address - R->Address);
+}
+
+} // namespace culprit::emu
