@@ -1,0 +1,335 @@
+// Single instructions, as text, on a bare wave. The expected values are worked out by hand from the
+// instruction set guides, or come from the host's own arithmetic.
+#include "Decode.h"
+
+#include "culprit/support/Random.h"
+
+#include <gmock/gmock.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <cmath>
+
+using namespace llvm;
+using testing::HasSubstr;
+
+namespace culprit::emu {
+namespace {
+
+class Bench {
+public:
+  explicit Bench(const char *Cpu)
+      : Target(Isa::of(Cpu)), Local(1024),
+        W(Target.Generation == 9 ? 64 : 32, Global, Local, {64, false, ScratchAddress}) {
+    W.write(Operand::scalar(reg::Exec, 2), W.allLanes());
+    W.write(Operand::scalar(reg::FlatScratch, 2), ScratchAddress);
+  }
+
+  /// Instructions are separated by semicolons.
+  std::vector<Instruction> assemble(StringRef Code) const {
+    std::vector<Instruction> Result;
+    for (const StringRef Text : llvm::split(Code, ';'))
+      Result.push_back(decode(Text.str(), {}, Target));
+    return Result;
+  }
+  void run(const std::vector<Instruction> &Code) {
+    for (const Instruction &I : Code)
+      I.Execute(W);
+  }
+
+  /// "v1=7 s[2:3]=0x100000000". `v1=lane` gives each lane its number.
+  void set(StringRef Registers) {
+    forEachAssignment(Registers, [&](const Operand &Reg, StringRef Value, unsigned) {
+      for (unsigned Lane = 0; Lane < W.size(); ++Lane)
+        put(Reg, Lane, Value == "lane" ? Lane : number(Value));
+    });
+  }
+  /// As above; `v0@3=7` checks lane 3 in place of lane 0.
+  void expect(StringRef Registers) {
+    forEachAssignment(Registers, [&](const Operand &Reg, StringRef Value, unsigned Lane) {
+      EXPECT_EQ(fmt::format("{:#x}", get(Reg, Lane)),
+                fmt::format("{:#x}", number(Value) & lowBits(32 * Reg.Count)))
+          << "in " << Registers.str();
+    });
+  }
+
+  void put(const Operand &Reg, unsigned Lane, uint64_t Value) {
+    W.write(Reg, Value);
+    for (unsigned Word = 0; Reg.isVector() && Word < Reg.Count; ++Word)
+      W.setLane(Reg.Reg + Word, Lane, Value >> 32 * Word);
+  }
+  uint64_t get(const Operand &Reg, unsigned Lane) {
+    if (!Reg.isVector())
+      return W.read(Reg, Type::U64);
+    return W.lane(Reg.Reg, Lane) | (Reg.Count > 1 ? uint64_t(W.lane(Reg.Reg + 1, Lane)) << 32 : 0);
+  }
+  static Operand operand(StringRef Name) { return Syntax("x " + Name.str(), {}).operand(0); }
+
+private:
+  static constexpr uint64_t ScratchAddress = 0x10000;
+
+  static uint64_t number(StringRef Text) {
+    return Text.starts_with("-") ? std::stoll(Text.str()) : std::stoull(Text.str(), nullptr, 0);
+  }
+  static void forEachAssignment(StringRef Text,
+                                function_ref<void(const Operand &, StringRef, unsigned)> Visit) {
+    for (const StringRef Each : llvm::split(Text, ' ')) {
+      const auto [Place, Value] = Each.split('=');
+      const auto [Name, Lane] = Place.split('@');
+      if (!Each.empty())
+        Visit(operand(Name), Value, Lane.empty() ? 0 : number(Lane));
+    }
+  }
+
+  Isa Target;
+  Memory Global;
+  Block Local;
+  Wave W;
+};
+
+struct Example {
+  const char *Before, *Code, *After;
+};
+
+void check(const char *Cpu, std::initializer_list<Example> Examples) {
+  for (const Example &E : Examples) {
+    SCOPED_TRACE(E.Code);
+    Bench B(Cpu);
+    try {
+      B.set(E.Before);
+      B.run(B.assemble(E.Code));
+      B.expect(E.After);
+    } catch (const Stop &Why) {
+      ADD_FAILURE() << Why.Message;
+    }
+  }
+}
+
+Stop stopOf(const char *Cpu, const char *Before, const char *Code) {
+  try {
+    Bench B(Cpu);
+    B.set(Before);
+    B.run(B.assemble(Code));
+  } catch (const Stop &Why) {
+    return Why;
+  }
+  return {launch::RunResult::Status::Finished, {}, {}};
+}
+
+// clang-format off
+TEST(Instruction, ScalarArithmeticSetsScc) {
+  check("gfx90a", {
+    {"s1=-1", "s_add_u32 s0, s1, 2; s_addc_u32 s2, 5, 0", "s0=1 s2=6 scc=0"},
+    {"s1=0x7fffffff", "s_add_i32 s0, s1, 1", "s0=0x80000000 scc=1"},
+    {"s1=-1", "s_add_i32 s0, s1, 2", "s0=1 scc=0"},
+    {"", "s_sub_u32 s0, 1, 2; s_subb_u32 s1, 0, 0", "s[0:1]=-1 scc=1"},
+    {"scc=1", "s_mul_i32 s0, 0, 3; s_mov_b32 s1, 0; s_cselect_b32 s2, 4, 5", "s2=4 scc=1"},
+    {"s1=0x80000000", "s_lshl_b32 s0, s1, 33", "s0=0 scc=0"},
+    {"s1=0xf0", "s_bfe_i32 s0, s1, 0x40004; s_bfe_u32 s2, s1, 0x4", "s0=-1 s2=0 scc=0"},
+    {"s[2:3]=0x80000000", "s_bfe_i64 s[0:1], s[2:3], 0x200000", "s[0:1]=0xffffffff80000000"},
+    {"", "s_flbit_i32_b64 s0, 1; s_ff1_i32_b32 s1, 0; s_flbit_i32 s2, -2", "s0=63 s1=-1 s2=31"},
+    {"s0=-5", "s_cmpk_eq_i32 s0, 0xfffb", "scc=1"},
+    {"s0=-5", "s_cmpk_eq_u32 s0, 0xfffb", "scc=0"},
+    {"s1=0x0120", "s_wqm_b32 s0, s1; s_quadmask_b32 s2, s1", "s0=0xff0 s2=6"},
+    {"exec=0xff vcc=0x3c", "s_and_saveexec_b64 s[0:1], vcc", "s[0:1]=0xff exec=0x3c scc=1"},
+    {"exec=0x0f s[0:1]=0xff", "s_andn2_saveexec_b64 s[0:1], s[0:1]", "s[0:1]=0xf exec=0xf0"},
+    {"m0=2 s6=9", "s_movrels_b32 s0, s4; s_movreld_b32 s10, 7", "s0=9 s12=7"},
+  });
+}
+
+TEST(Instruction, ConstantsTakeTheOperandsType) {
+  check("gfx942", {
+    {"", "s_mov_b64 s[0:1], 0xfffffff0; s_mov_b64 s[2:3], -16", "s[0:1]=0xfffffff0 s[2:3]=-16"},
+    {"v[0:1]=0", "v_cmp_lt_i64_e32 vcc, 0x80000001, v[0:1]", "vcc=-1"},
+    {"v[0:1]=0", "v_add_f64 v[0:1], 0x3ff80000, v[0:1]", "v[0:1]=0x3ff8000000000000"},
+    {"", "v_mov_b64_e32 v[0:1], 0.15915494309189532", "v[0:1]=0x3fc45f306dc9c882"},
+    {"v1=0", "v_add_f16_e32 v0, 0.15915494, v1; v_mov_b32 v2, 0.15915494", "v0=0x3118 v2=0x3e22f983"},
+    {"v1=0", "v_pk_add_f16 v0, 1.0, v1; v_pk_add_u16 v2, 1.0, v1", "v0=0x3c00 v2=0x3f800000"},
+    {"", "v_add_f32_e64 v0, neg(1.0), -|-2.0|", "v0=0xc0400000"},
+  });
+}
+
+TEST(Instruction, VectorIntegers) {
+  check("gfx1100", {
+    {"exec_lo=5 v1=-1 v0=9", "v_add_co_u32 v0, s0, v1, 1", "v0=0 v0@1=9 s0=5"},
+    {"s0=1 v1=0", "v_sub_co_ci_u32_e64 v0, vcc_lo, v1, 0, s0", "v0=-1 v0@1=0 vcc_lo=1"},
+    {"v1=3", "v_sub_nc_u32_e64 v0, v1, 4 clamp; v_subrev_nc_u32_e32 v2, 1, v1", "v0=0 v2=2"},
+    {"v1=0x7fffffff", "v_add_nc_i32 v0, v1, 4 clamp", "v0=0x7fffffff"},
+    {"v1=0x1800000", "v_mul_i32_i24_e32 v0, 2, v1; v_mul_hi_i32_i24_e32 v2, 2, v1", "v0=0xff000000 v2=-1"},
+    {"v[2:3]=-1", "v_mad_u64_u32 v[0:1], s0, 2, 3, v[2:3]", "v[0:1]=5 s0=-1"},
+    {"v1=0x80112233 v2=0x44556677", "v_perm_b32 v0, v1, v2, 0xb0c0401", "v0=0xff003366"},
+    {"v1=1 v2=0x80000000", "v_alignbit_b32 v0, v1, v2, 63", "v0=3"},
+    {"v1=0x80000000", "v_bfe_i32 v0, v1, 28, 8; v_bfe_u32 v2, v1, 0, 32", "v0=-8 v2=0"},
+    {"v1=0xffff", "v_dot4_i32_iu8 v0, v1, v1, 1 neg_lo:[1,0,0]", "v0=-509"},
+    {"v1=lane", "v_cmpx_gt_u32_e32 3, v1", "exec_lo=7 vcc_lo=0xdead006a"},
+    {"v0=1 v1=2", "v_dual_mov_b32 v0, v1 :: v_dual_add_nc_u32 v1, 5, v0", "v0=2 v1=6"},
+    {"m0=2 v3=7", "v_movrels_b32_e32 v0, v1; v_movreld_b32_e32 v4, 8", "v0=7 v6=8"},
+  });
+  check("gfx950", {
+    {"v1=0xf0 v2=0xcc v3=0xaa", "v_bitop3_b32 v0, v1, v2, v3 bitop3:0x6c", "v0=0x6c"},
+    {"v1=lane", "v_cmpx_gt_u32_e32 vcc, 3, v1", "exec=7 vcc=7"},
+    {"", "v_mbcnt_lo_u32_b32 v0, -1, 0; v_mbcnt_hi_u32_b32 v0, -1, v0", "v0@5=5 v0@40=40"},
+    {"s0=2 v3=7", "s_set_gpr_idx_on s0, gpr_idx(SRC0); v_mov_b32 v0, v1; s_set_gpr_idx_off", "v0=7"},
+  });
+}
+
+TEST(Instruction, PartsOfRegisters) {
+  check("gfx90a", {
+    {"v0=-1 v1=-1", "v_add_u16_e32 v0, 2, v1", "v0=1"},
+    {"v0=-1 v1=2", "v_mad_legacy_u16 v0, v1, v1, v1", "v0=6"},
+    {"v0=-1 v1=2", "v_mad_u16 v0, v1, v1, v1", "v0=0xffff0006"},
+    {"v1=0x8000", "v_mov_b32_sdwa v0, sext(v1) dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_1", "v0=-128"},
+    {"v0=0x11223344 v1=0x99", "v_mov_b32_sdwa v0, v1 dst_sel:BYTE_1 dst_unused:UNUSED_PRESERVE src0_sel:DWORD", "v0=0x11229944"},
+    {"v1=0x99", "v_mov_b32_sdwa v0, v1 dst_sel:BYTE_1 dst_unused:UNUSED_SEXT src0_sel:DWORD", "v0=0xffff9900"},
+    {"v0=0x50001", "v_pk_sub_i16 v0, v0, v0 op_sel:[1,0] op_sel_hi:[0,1]", "v0=0xfffc0004"},
+    {"v1=0x40003c00", "v_pk_mul_f16 v0, v1, 2.0 op_sel_hi:[1,0] neg_hi:[1,0]", "v0=0xc4004000"},
+    {"v[0:1]=0x400000003f800000", "v_pk_add_f32 v[0:1], v[0:1], 1.0 op_sel:[1,0] op_sel_hi:[0,0]", "v0=0x40400000 v1=0x40000000"},
+    {"v0=1 v1=2", "v_pk_mov_b32 v[0:1], v[0:1], v[0:1] op_sel:[1,0]", "v0=2 v1=1"},
+    {"v0=7 v1=0x40000000", "v_fma_mixhi_f16 v0, v1, -v1, 1.0 op_sel:[1,0,0] op_sel_hi:[1,0,0]", "v0=0xc2000007"},
+  });
+  check("gfx1100", {
+    {"v0=-1 v1=-1", "v_add_nc_u16 v0.l, 2, v1.l", "v0=0xffff0001"},
+    {"v0=1 s1=0x20003", "v_mov_b16_e64 v0.h, s1 op_sel:[1,1]", "v0=0x20001"},
+    {"v0=0x3c000000 v1=0x4000", "v_fmac_f16_e32 v0.h, v1.l, v1.l", "v0=0x45000000"},
+    {"v0=0x10002", "v_swap_b16 v0.h, v0.l", "v0=0x20001"},
+  });
+}
+
+TEST(Instruction, Floats) {
+  check("gfx90a", {
+    {"v1=1", "v_add_f32_e32 v0, v1, v1", "v0=2"},
+    {"v1=1", "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 4, 2), 0; v_add_f32 v0, v1, v1; v_add_f16 v2, v1, v1", "v0=0 v2=2"},
+    {"v1=1", "v_mad_f32 v0, v1, 1.0, v1; v_sqrt_f32_e32 v2, v1", "v0=0 v2=0"},
+    {"v1=0x3f800001", "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 2, 2), 1; v_cvt_f16_f32 v0, v1", "v0=0x3c01"},
+    {"v1=1", "s_setreg_imm32_b32 hwreg(HW_REG_MODE, 0, 2), 1; v_add_f32 v0, 1.0, v1", "v0=0x3f800001"},
+    {"v1=0x7fc00000", "v_max_f32 v0, 1.0, v1; v_max_f32_e64 v2, v1, v1 clamp", "v0=0x3f800000 v2=0"},
+    {"v1=0x7f800001", "v_min_f32 v0, 1.0, v1; v_cmp_class_f32 vcc, v1, 1", "v0=0x7fc00001 vcc=-1"},
+    {"v1=0x80000000", "v_min_f32 v0, 0, v1; v_max_f32 v2, v1, 0", "v0=0x80000000 v2=0"},
+    {"v1=0x7fc00000", "v_cmp_nlt_f32 vcc, 0, v1; v_cmp_lg_f32 s[0:1], 0, v1", "vcc=-1 s[0:1]=0"},
+    {"v1=0x7f000000", "v_cvt_i32_f32 v0, v1; v_cvt_u32_f32 v2, -1.0", "v0=0x7fffffff v2=0"},
+    {"v1=0x80000001", "v_fract_f32 v0, v1; v_frexp_exp_i32_f32 v2, v1", "v0=0x3f7fffff v2=-148"},
+    {"v1=0x40200000", "v_rndne_f32 v0, v1; v_rndne_f32 v2, -0.5", "v0=0x40000000 v2=0x80000000"},
+    {"v1=0x7f000000", "v_cvt_pkrtz_f16_f32 v0, v1, 1.0", "v0=0x3c007bff"},
+    {"v1=0x3e800000", "v_sin_f32 v0, v1; v_exp_f32 v2, 2.0", "v0=0x3f800000 v2=0x40800000"},
+    // The exact sum is just above a tie, and a double would round it onto the tie.
+    {"v1=0x3f800800 v2=0x0d800000", "v_fma_f32 v0, v1, v1, v2", "v0=0x3f801001"},
+  });
+}
+
+TEST(Instruction, Lanes) {
+  check("gfx90a", {
+    {"v0=99 v1=lane", "v_mov_b32_dpp v0, v1 row_shr:2 row_mask:0xd bank_mask:0xf", "v0@1=99 v0@5=3 v0@20=99 v0@34=32"},
+    {"v0=99 v1=lane", "v_add_u32_dpp v0, v1, v1 row_shl:1 row_mask:0xf bank_mask:0xe bound_ctrl:1", "v0=99 v0@4=9 v0@15=15"},
+    {"v0=99 v1=lane exec=0xd", "v_mov_b32_dpp v0, v1 quad_perm:[1,0,3,2] row_mask:0xf bank_mask:0xf", "v0=99 v0@2=3"},
+    {"v0=99 v1=lane", "v_mov_b32_dpp v0, v1 row_bcast:15 row_mask:0xa bank_mask:0xf", "v0@17=15 v0@33=99 v0@63=47"},
+    {"v1=lane", "v_mov_b32_dpp v0, v1 wave_ror:1 row_mask:0xf bank_mask:0xf", "v0=63 v0@16=15"},
+    {"v1=lane v2=160", "ds_bpermute_b32 v0, v2, v1 offset:4", "v0=41"},
+    {"v1=lane exec=0", "v_writelane_b32 v1, 7, 3; v_readlane_b32 s0, v1, 3; v_readfirstlane_b32 s1, v1", "s0=7 s1=0"},
+  });
+  check("gfx1030", {
+    {"v1=lane", "v_mov_b32_dpp v0, v1 dpp8:[7,6,5,4,3,2,1,0]", "v0=7 v0@9=14"},
+    {"v1=lane s0=0x21", "v_permlanex16_b32 v0, v1, s0, -1", "v0=17 v0@17=2 v0@8=31"},
+    {"v1=lane v2=8 exec_lo=3", "ds_bpermute_b32 v0, v2, v1", "v0=0"},
+    {"v1=lane v2=8 exec_lo=7", "ds_permute_b32 v0, v2, v1", "v0@1=0 v0@2=2"},
+  });
+}
+
+TEST(Instruction, Memory) {
+  check("gfx942", {
+    {"v1=8 v2=0x80f1", "ds_write_b32 v1, v2; ds_read_i8 v0, v1 offset:1; ds_read_u8 v3, v1", "v0=-128 v3=0xf1"},
+    {"v0=0 v2=5 v3=6", "ds_write2st64_b32 v0, v2, v3 offset1:2; ds_read2_b32 v[0:1], v0 offset0:128", "v0=6 v1=5"},
+    {"v1=0 v2=0xabcd0000 v0=1", "scratch_store_short_d16_hi v1, v2, off offset:2; scratch_load_sbyte_d16_hi v0, off, off offset:3", "v0=0xffab0001"},
+    {"v1=lane v2=4", "scratch_store_dword off, v1, off offset:4; s_mov_b64 s[0:1], src_private_base; v_mov_b32 v3, s1; flat_load_dword v0, v[2:3]", "v0@9=9"},
+    {"v1=0 v2=2", "ds_write_b32 v1, v1; ds_inc_rtn_u32 v0, v1, v2", "v0@1=1 v0@2=2 v0@3=0"},
+    {"v1=0 v2=7", "ds_write_b32 v1, v1; ds_cmpst_rtn_b32 v0, v1, v1, v2", "v0=0 v0@1=7"},
+    {"v1=0 v2=-7", "ds_write_b32 v1, v1; ds_min_i32 v1, v2; ds_min_rtn_u32 v0, v1, v1", "v0=-7 v0@1=0"},
+  });
+  check("gfx1100", {
+    {"v1=0 v2=7", "ds_store_b32 v1, v1; ds_cmpstore_rtn_b32 v0, v1, v2, v1", "v0=0 v0@1=7"},
+    {"v1=0 v2=0x3f800000", "ds_store_b32 v1, v1; ds_add_f32 v1, v2; ds_load_b32 v0, v1", "v0=0x42000000"},
+  });
+}
+// clang-format on
+
+TEST(Instruction, WhatIsNotEmulatedIsNamed) {
+  const auto Refusal = [](const char *Code) {
+    const Stop Why = stopOf("gfx942", "", Code);
+    EXPECT_EQ(Why.How, launch::RunResult::Status::Unsupported) << Code;
+    return Why.Message;
+  };
+  EXPECT_THAT(Refusal("v_mfma_f32_4x4x1_16b_f32 a[0:3], v0, v1, a[0:3]"), HasSubstr("v_mfma_f32"));
+  EXPECT_THAT(Refusal("ds_add_u32 v0, v1 gds"), HasSubstr("'gds'"));
+  EXPECT_THAT(Refusal("v_and_b32_e64 v0, v1, v2 clamp"), HasSubstr("'clamp'"));
+  EXPECT_THAT(Refusal("s_mov_b32 s0, ttmp7"), HasSubstr("'ttmp7'"));
+  EXPECT_THAT(Refusal("s_getreg_b32 s0, hwreg(HW_REG_HW_ID)"), HasSubstr("HW_ID"));
+  EXPECT_THAT(stopOf("gfx1200", "", "s_nop 0").Message, HasSubstr("gfx1200"));
+}
+
+TEST(Instruction, WritesMayNotStrayButReadsMayALittle) {
+  using Status = launch::RunResult::Status;
+  EXPECT_EQ(stopOf("gfx942", "v0=1020", "ds_write_b32 v0, v0").How, Status::Finished);
+  EXPECT_EQ(stopOf("gfx942", "v0=1021", "ds_write_b32 v0, v0").How, Status::Faulted);
+  EXPECT_EQ(stopOf("gfx942", "v0=1021", "ds_read_b32 v0, v0").How, Status::Finished);
+  EXPECT_EQ(stopOf("gfx942", "v0=60000", "ds_read_b32 v0, v0").How, Status::Faulted);
+  EXPECT_EQ(stopOf("gfx942", "v0=lane", "scratch_store_byte v0, v0, off offset:3").Lane, 61U);
+  EXPECT_EQ(stopOf("gfx942", "exec=0", "global_store_dword v[0:1], v0, off").How, Status::Finished);
+}
+
+/// Runs a division on random operands, many near the ends of the range, against the host's.
+template <typename Float, typename Bits>
+void checkDivision(StringRef Code, StringRef Numerator, StringRef Denominator) {
+  Bench B("gfx90a");
+  const std::vector<Instruction> Sequence = B.assemble(Code);
+  const Operand N = Bench::operand(Numerator), D = Bench::operand(Denominator);
+  constexpr unsigned Fraction = std::numeric_limits<Float>::digits - 1;
+  constexpr Bits Exponents = Bits(1) << (8 * sizeof(Bits) - 1 - Fraction);
+  Random Source(1);
+  const auto Pick = [&] {
+    const Bits Near[] = {0, 24, Exponents / 2 - 2, Exponents - 4, Bits(Source.next())};
+    const Bits Exponent = (Near[Source.below(5)] + Source.below(4)) % Exponents;
+    const Bits Digits = Source.below(8) ? Source.next() >> Source.below(2) * Source.below(64) : 0;
+    return Bits(Source.next() << (8 * sizeof(Bits) - 1) | Exponent << Fraction |
+                (Digits & lowBits(Fraction)));
+  };
+  for (unsigned Round = 0; Round < 1000; ++Round) {
+    std::array<std::pair<Bits, Bits>, 64> Inputs;
+    for (unsigned Lane = 0; Lane < 64; ++Lane) {
+      Inputs[Lane] = {Pick(), Pick()};
+      B.put(N, Lane, Inputs[Lane].first);
+      B.put(D, Lane, Inputs[Lane].second);
+    }
+    B.run(Sequence);
+    for (unsigned Lane = 0; Lane < 64; ++Lane) {
+      const auto [X, Y] = Inputs[Lane];
+      const Float Want = std::bit_cast<Float>(X) / std::bit_cast<Float>(Y);
+      const Bits Got = B.get(N, Lane);
+      ASSERT_TRUE(std::isnan(Want) ? std::isnan(std::bit_cast<Float>(Got))
+                                   : Got == std::bit_cast<Bits>(Want))
+          << fmt::format("{:#x} / {:#x} gave {:#x}, not {:#x}", X, Y, Got,
+                         std::bit_cast<Bits>(Want));
+    }
+  }
+}
+
+TEST(Instruction, TheSingleDivisionSequenceIsCorrectlyRounded) {
+  checkDivision<float, uint32_t>(
+      "v_div_scale_f32 v2, s[4:5], v1, v1, v0; v_rcp_f32 v3, v2;"
+      "v_div_scale_f32 v4, vcc, v0, v1, v0; v_fma_f32 v5, -v2, v3, 1.0; v_fmac_f32 v3, v5, v3;"
+      "v_mul_f32 v5, v4, v3; v_fma_f32 v6, -v2, v5, v4; v_fmac_f32 v5, v6, v3;"
+      "v_fma_f32 v2, -v2, v5, v4; v_div_fmas_f32 v2, v2, v3, v5; v_div_fixup_f32 v0, v2, v1, v0",
+      "v0", "v1");
+}
+
+TEST(Instruction, TheDoubleDivisionSequenceIsCorrectlyRounded) {
+  checkDivision<double, uint64_t>(
+      "v_div_scale_f64 v[4:5], s[4:5], v[2:3], v[2:3], v[0:1]; v_rcp_f64 v[6:7], v[4:5];"
+      "v_div_scale_f64 v[8:9], vcc, v[0:1], v[2:3], v[0:1];"
+      "v_fma_f64 v[10:11], -v[4:5], v[6:7], 1.0; v_fmac_f64 v[6:7], v[6:7], v[10:11];"
+      "v_fma_f64 v[10:11], -v[4:5], v[6:7], 1.0; v_fmac_f64 v[6:7], v[6:7], v[10:11];"
+      "v_mul_f64 v[10:11], v[8:9], v[6:7]; v_fma_f64 v[4:5], -v[4:5], v[10:11], v[8:9];"
+      "v_div_fmas_f64 v[4:5], v[4:5], v[6:7], v[10:11];"
+      "v_div_fixup_f64 v[0:1], v[4:5], v[2:3], v[0:1]",
+      "v[0:1]", "v[2:3]");
+}
+
+} // namespace
+} // namespace culprit::emu
