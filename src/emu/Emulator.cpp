@@ -12,7 +12,6 @@ launch::RunResult run(std::string_view CodeObject, const launch::BoundLaunch &L,
   launch::RunResult Result;
   try {
     Machine M(CodeObject, L, Limit);
-    Result.Device = M.cpu() + " (emulated)";
     M.run();
     Result.Outputs = M.outputs();
   } catch (const Stop &Why) {

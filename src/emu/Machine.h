@@ -26,7 +26,6 @@ public:
 
   void run();
   std::vector<launch::Output> outputs();
-  const std::string &cpu() const { return Object.Target.Cpu; }
 
   /// Runs, and returns the last store to this byte.
   std::optional<Moment> findLastStore(std::string_view Buffer, uint64_t Offset);

@@ -35,7 +35,8 @@ template <class Work> void settle(Observation &Seen, Work Do) {
 }
 
 Observation startObservation(const Variant &V) {
-  return {.Used = {.Oracle = findOracle(V.Oracle).Name, .Passes = *V.Passes}};
+  const Description &D = findOracle(V.Oracle);
+  return {.Used = {.Oracle = D.Name, .Passes = *V.Passes, .Emulated = D.Runner.Kind->Emulates}};
 }
 
 void keepFiles(const Observation &Seen, const fs::path &Folder) {
@@ -146,6 +147,9 @@ private:
       return Seen;
     }
     QuietRuns = 0;
+    if (auto *Explain = R->Oracle.Runner.Kind->Explain;
+        Explain && V.Examine && Seen.LastStage == Stage::Run)
+      Explain(*R);
     bool CompilerHung = Seen.Result == Verdict::Hang && Seen.LastStage != Stage::Run;
     if (!R->UsedWarm || CompilerHung)
       return Seen;

@@ -28,6 +28,10 @@ std::span<const Executor> executors() {
        .RunsCpu = deviceRunsCpu,
        .Compiles = true,
        .Varies = true},
+      {.Name = "emulator",
+       .Launch = launchInEmulator,
+       .Emulates = true,
+       .Explain = explainEmulation},
       {.Name = "command", .Launch = launchByCommand, .Varies = true},
       {.Name = "recording", .Launch = replayRecording, .Replays = true},
   };

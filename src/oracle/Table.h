@@ -37,6 +37,9 @@ struct Executor {
   bool Varies = false;
   /// It runs nothing, and has only those results that the launch file holds.
   bool Replays = false;
+  bool Emulates = false;
+  /// Adds to the diagnostic of a launch that went wrong how it came to. May be null.
+  void (*Explain)(Route &) = nullptr;
 };
 
 std::span<const StageKind> stageKinds();
@@ -64,6 +67,8 @@ bool hostRunsCpu(const launch::DeviceInfo &Device, const std::string &Cpu);
 launch::RunResult launchOnDevice(Route &R, const launch::BoundLaunch &L);
 launch::DeviceInfo probeDevice(Tools &T, const Description &D, const Variant &V);
 bool deviceRunsCpu(const launch::DeviceInfo &Device, const std::string &Cpu);
+launch::RunResult launchInEmulator(Route &R, const launch::BoundLaunch &L);
+void explainEmulation(Route &R);
 launch::RunResult launchByCommand(Route &R, const launch::BoundLaunch &L);
 launch::RunResult replayRecording(Route &R, const launch::BoundLaunch &L);
 

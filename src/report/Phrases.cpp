@@ -31,7 +31,8 @@ Line withCode(std::string_view Text) {
 
 void addDetails(Facts &F, const Diagnostic &Why) {
   for (const auto &[Label, Text] : Why.Details)
-    F.add(Label, {{std::string(trim(Text)), Label == "log" ? Style::Code : Style::Plain}});
+    F.add(Label, {{std::string(trim(Text)),
+                   Label == "log" || Label == "code" ? Style::Code : Style::Plain}});
 }
 
 void addNotes(Facts &F, const std::string &Label, const std::vector<std::string> &Notes) {
@@ -108,7 +109,7 @@ std::string describeRoute(const VariantResult &V) {
   if (V.Variant.LlcFlags != std::vector<std::string>{"-O2"})
     Add("llc ", join(V.Variant.LlcFlags, " "));
   Add("", Used.Assembler);
-  Add("", Used.Device);
+  Add("", Used.Emulated ? "emulated" : Used.Device);
   Add("through ", V.Variant.Runner);
   return join(Parts, ", ");
 }
@@ -116,7 +117,7 @@ std::string describeRoute(const VariantResult &V) {
 void addRoute(Facts &F, const VariantResult &V) {
   const oracle::Observation &Seen = V.Seen;
   if (std::string Route = describeRoute(V); !Route.empty())
-    F.add("oracle", {Route, {Seen.Used.Emulated ? " (emulated)" : "", Style::Unsure}});
+    F.add("oracle", {Route});
   if (!Seen.ValidityChecked)
     F.add("caution", {{"validity unchecked", Style::Unsure},
                       ": the interpreter did not vouch for this kernel"});
