@@ -1,19 +1,72 @@
 #include "CaseOptions.h"
 #include "OracleOptions.h"
 
+#include "culprit/support/Files.h"
+
 namespace culprit::cli {
+
+static OptionGroup scriptOptions() {
+  return {"Script options",
+          {{"test", "PROGRAM",
+            "An llvm-reduce test to ask in place of the oracle: it gets a file, and exits with 0 "
+            "if the bug is there."},
+           {"test-arg", "ARG", "An argument for the test, before the file.", true}}};
+}
+
+/// As with llvm-reduce, a bare name is first a file in this folder.
+static std::vector<std::string> readScript(const Arguments &Args) {
+  if (!Args.has("test")) {
+    if (Args.has("test-arg"))
+      throw inputError("usage", "--test-arg needs --test");
+    return {};
+  }
+  if (Args.has("keep-cause"))
+    throw inputError(
+        "usage", "--keep-cause cannot be used with --test, which hides the compiler from blame");
+  std::string Name = Args.required("test");
+  std::optional<fs::path> Program = findProgram(fs::absolute(Name));
+  if (!Program && !(Program = findProgram(Name)))
+    throw inputError("usage", "--test: '" + Name + "' is missing or not executable");
+  std::vector<std::string> Script = Args.all("test-arg");
+  Script.insert(Script.begin(), *Program);
+  return Script;
+}
+
+static report::Record reduceByScript(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &V,
+                                     const reduce::Options &Opts, Console &Out) {
+  catchInterrupts();
+  reduce::Result Reduction = reduce::reduce(O, C, V, {}, Opts, Out);
+  report::Record R{.Case = C, .Variants = {{V, Reduction.Seen}}};
+  R.OracleRuns = Reduction.OracleRuns;
+  if (isBug(R.verdict())) {
+    R.Directory = Opts.Directory;
+    R.Files = reduce::savedFiles(C);
+    R.Reduction = std::move(Reduction);
+  }
+  return R;
+}
+
+static report::Record reduceByOracle(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &V,
+                                     const triage::Options &Opts, Console &Out) {
+  report::Record R = triage::confirm(O, C, V);
+  if (isBug(R.verdict())) {
+    catchInterrupts();
+    if (Opts.KeepCause)
+      triage::addBlame(O, R, {.Jobs = Opts.Reduce.Jobs, .Details = false}, Out);
+    triage::addReduction(O, R, Opts, Out);
+  }
+  return R;
+}
 
 static Exit run(const Arguments &Args, Console &Out) {
   oracle::Variant V = readVariant(Args);
   triage::Options Opts = readReductionOptions(Args);
+  Opts.Reduce.Test = readScript(Args);
   std::unique_ptr<oracle::Oracle> O = oracle::makeOracle();
-  report::Record R = triage::confirm(*O, readCase(Args, Out, {V}), V);
-  if (isBug(R.verdict())) {
-    catchInterrupts();
-    if (Opts.KeepCause)
-      triage::addBlame(*O, R, {.Jobs = Opts.Reduce.Jobs, .Details = false}, Out);
-    triage::addReduction(*O, R, Opts, Out);
-  }
+
+  report::Record R = Opts.Reduce.Test.empty()
+                         ? reduceByOracle(*O, readCase(Args, Out, {V}), V, Opts, Out)
+                         : reduceByScript(*O, readCaseAsGiven(Args, Out), V, Opts.Reduce, Out);
   Out.show(R);
   return exitOfJob(R.verdict());
 }
@@ -23,10 +76,9 @@ Command reduceCommand() {
           "CASE|FOLDER [options]",
           "Shrink a failing case, keeping it valid.",
           "Shrinks the kernel and its launch while they stay free of undefined behaviour and fail "
-          "in the same way. The best "
-          "case so far is always on disk, as reduced.ll and reduced.json. Of a folder, it takes "
-          "the first case that shows a bug.",
-          {reductionOptions(), caseOptions(), oracleOptions(), referenceOptions()},
+          "in the same way. The best case so far is always on disk, as reduced.ll and "
+          "reduced.json. Of a folder, it takes the first case that shows a bug.",
+          {reductionOptions(), scriptOptions(), caseOptions(), oracleOptions(), referenceOptions()},
           run};
 }
 

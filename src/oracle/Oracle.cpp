@@ -248,7 +248,8 @@ private:
     });
     if (!Seen.Why.empty())
       throw Error(isBug(Seen.Result) ? Verdict::Inconclusive : Seen.Result,
-                  {"no-reference", "the reference gave no result: " + Seen.Why.Message});
+                  {Seen.Why.Kind == "run-timeout" ? "reference-timeout" : "no-reference",
+                   "the reference gave no result: " + Seen.Why.Message});
     Known.Expect.clear();
     for (launch::Output &O : Run.Outputs)
       Known.Expect.push_back({O.Name, O.Data});

@@ -24,6 +24,7 @@ struct Validity {
   bool Sampled = false;
   bool NeededProgress = false;
   uint64_t Steps = 0;
+  std::vector<uint64_t> Loops; ///< Of an unchecked case on a shared device: see Loops.h.
 };
 
 struct Candidate {

@@ -70,8 +70,9 @@ Original::Original(ir::Case C, std::vector<Symptom> Symptoms, Rules R)
 
 const Profile *Original::profile() {
   if (!Taken)
-    Taken = Source.HasLaunch ? takeProfile(*Parsed, Source.Launch, Symptoms, Given.Interpreter)
-                             : std::nullopt;
+    Taken = Source.HasLaunch && Given.Runs
+                ? takeProfile(*Parsed, Source.Launch, Symptoms, Given.Interpreter)
+                : std::nullopt;
   return *Taken ? &**Taken : nullptr;
 }
 

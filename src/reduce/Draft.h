@@ -25,6 +25,8 @@ struct Rules {
   bool FixedLaunch = false;
   /// The variant names a CPU, so the functions need not.
   bool CpuGiven = false;
+  /// The interpreter gets through the case, so a profile is worth asking for.
+  bool Runs = true;
   unsigned LlvmMajor = ir::LinkedLlvm;
   interp::Options Interpreter;
 };

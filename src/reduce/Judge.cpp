@@ -1,5 +1,7 @@
 #include "Judge.h"
 
+#include "Loops.h"
+
 #include "culprit/launch/LaunchFile.h"
 #include "culprit/support/Files.h"
 
@@ -15,6 +17,9 @@ using oracle::Stage;
 constexpr uint64_t MaxExpectedBytes = uint64_t(16) << 20;
 /// How many more runs than a candidate the last check gets, when the failure comes and goes.
 constexpr unsigned LastCheckRepeats = 4;
+
+/// What the interpreter spends on a candidate, when it did not get through the case before it.
+constexpr uint64_t UncheckedSteps = 5'000'000;
 
 /// A candidate that takes longer than this has lost the end of a loop.
 uint64_t stepsAllowedAfter(uint64_t Steps) { return 10 * Steps + 200'000; }
@@ -50,8 +55,10 @@ void Ruling::annotate(Candidate &C) const {
 }
 
 bool hungDevice(const Observation &Seen) {
-  return Seen.Used.SharedDevice && (Seen.Why.Kind == "run-timeout" ||
-                                    (Seen.Result == Verdict::Hang && Seen.LastStage == Stage::Run));
+  // A time-out that is no compiler's fault holds the device all the same.
+  return Seen.Used.SharedDevice &&
+         (Seen.Why.Kind == "run-timeout" || Seen.Why.Kind == "reference-timeout" ||
+          (Seen.Result == Verdict::Hang && Seen.LastStage == Stage::Run));
 }
 
 Judge::Judge(oracle::Oracle &O, const oracle::Variant &V, Observation Wanted, const Options &Opts)
@@ -62,10 +69,16 @@ Judge::Judge(oracle::Oracle &O, const oracle::Variant &V, Observation Wanted, co
 
 bool Judge::onlyCompiles() const { return Wanted.LastStage < Stage::Driver; }
 
-Observation Judge::runScript(const ir::Case &C) const {
+bool Judge::mayHangDevice(const interp::Reference &Reference) const {
+  return Reference.Result != Verdict::Ok && !Search.Reference.empty() && usesSharedDevice();
+}
+
+Observation Judge::runScript(const ir::Case &C, bool SpoilLaunch) const {
   TempDir Folder;
   writeFile(Folder / "candidate.ll", C.Ir);
-  if (C.HasLaunch)
+  if (SpoilLaunch)
+    writeFile(Folder / "candidate.json", "not a launch");
+  else if (C.HasLaunch)
     launch::writeLaunch(C.Launch, Folder / "candidate.json");
   Command Script{.Arguments = Opts.Test, .Env = Given.Env};
   Script.Arguments.push_back(Folder / "candidate.ll");
@@ -102,11 +115,13 @@ Ruling Judge::describe(const ir::Case &C, const interp::Reference &Reference) co
   Ruling R{.Is = Answer::Reproduces};
   if (Reference.Result == Verdict::Ok)
     R.Valid = {true, Reference.Sampled, Reference.NeededProgress, Reference.Steps};
+  if (mayHangDevice(Reference))
+    R.Valid.Loops = describeLoops(*ir::parse(C.Ir));
   if (trustsExpect()) {
     R.Right = Trusted;
   } else if (R.Valid.Checked && bufferBytes(C.Launch) <= MaxExpectedBytes) {
     R.Right.Expect = interp::toExpectations(Reference);
-    if (!Reference.Printed.empty())
+    if (!Reference.Printed.empty() && !Reference.PrintsVary)
       R.Right.ExpectOutput = join(Reference.Printed, "");
   }
   return R;
@@ -118,8 +133,7 @@ Ruling Judge::admit(const ir::Case &Input, bool Ask) {
   if (Reference->Result == Verdict::Invalid)
     return {.Seen = {.Result = Verdict::Invalid, .Why = Reference->Why}};
   Ruling R = describe(Input, *Reference);
-  if (R.Valid.Checked)
-    MaxSteps = stepsAllowedAfter(R.Valid.Steps);
+  MaxSteps = R.Valid.Checked ? stepsAllowedAfter(R.Valid.Steps) : UncheckedSteps;
   if (Ask) {
     Wanted = observe(Input, Search);
     R.Runs = 1;
@@ -128,6 +142,10 @@ Ruling Judge::admit(const ir::Case &Input, bool Ask) {
   if (!Opts.Test.empty()) {
     ScriptTimeout = ScriptTimeout.value_or(std::max<Duration>(10s, 10 * Wanted.RunTime));
     Wanted.ValidityChecked = R.Valid.Checked;
+    if (Input.HasLaunch && isBug(Wanted.Result)) {
+      ScriptReadsLaunch = !isBug(runScript(Input, /*SpoilLaunch=*/true).Result);
+      ++R.Runs;
+    }
   }
   R.Is = isBug(Wanted.Result) ? Answer::Reproduces : Answer::DoesNot;
   R.Seen = Wanted;
@@ -136,10 +154,13 @@ Ruling Judge::admit(const ir::Case &Input, bool Ask) {
 
 Ruling Judge::judge(const ir::Case &C, const Validity &Before) const {
   oracle::Variant V = Search;
-  if (Before.Checked)
-    V.Limits.Steps = std::min({V.Limits.Steps, MaxSteps, stepsAllowedAfter(Before.Steps)});
+  V.Limits.Steps = std::min(
+      {V.Limits.Steps, MaxSteps, Before.Checked ? stepsAllowedAfter(Before.Steps) : MaxSteps});
   std::shared_ptr<const interp::Reference> Reference = O.reference(C, V);
   if (!isNoHarder(*Reference, Before))
+    return {};
+  if (mayHangDevice(*Reference) &&
+      !std::ranges::includes(Before.Loops, describeLoops(*ir::parse(C.Ir))))
     return {};
   bool NothingToCompare =
       Reference->Result == Verdict::Ok && Reference->Counts.Exact + Reference->Counts.Bounded == 0;

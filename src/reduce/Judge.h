@@ -39,13 +39,16 @@ public:
 
   /// The launch's `expect` is the reference. It holds only for kernels of the same meaning.
   bool trustsExpect() const { return Search.Reference == "expect" && Opts.Test.empty(); }
+  /// A script may bring a launch of its own, which edits cannot follow.
+  bool hasOwnLaunch() const { return trustsExpect() || (!Opts.Test.empty() && !ScriptReadsLaunch); }
   /// Whether candidates may be launched on a device that others use too.
   bool usesSharedDevice() const { return Wanted.Used.SharedDevice && !onlyCompiles(); }
 
 private:
   bool onlyCompiles() const;
+  bool mayHangDevice(const interp::Reference &Reference) const;
   oracle::Observation observe(const ir::Case &C, const oracle::Variant &V) const;
-  oracle::Observation runScript(const ir::Case &C) const;
+  oracle::Observation runScript(const ir::Case &C, bool SpoilLaunch = false) const;
   bool isWanted(const oracle::Observation &Seen) const;
   Ruling describe(const ir::Case &C, const interp::Reference &Reference) const;
 
@@ -54,6 +57,7 @@ private:
   oracle::Observation Wanted;
   const Options &Opts;
   std::optional<Duration> ScriptTimeout;
+  bool ScriptReadsLaunch = false;
   uint64_t MaxSteps = UINT64_MAX;
   launch::Launch Trusted; ///< Only what the input expects.
 };

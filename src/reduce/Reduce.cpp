@@ -13,7 +13,7 @@ namespace {
 constexpr uint64_t MaxBytesSavedAtOnce = uint64_t(64) << 20;
 
 Rules rulesFor(oracle::Oracle &O, const oracle::Variant &V, const Judge &J, const Options &Opts) {
-  return {.FixedLaunch = !Opts.Test.empty() || J.trustsExpect(),
+  return {.FixedLaunch = J.hasOwnLaunch(),
           .CpuGiven = !V.Cpu.empty() && Opts.Test.empty(),
           .LlvmMajor = O.llvmMajor(V),
           .Interpreter = {.Limit = V.Limits, .Seed = V.Seed, .Cpu = V.Cpu}};
@@ -101,9 +101,15 @@ void noteLimits(Result &R, const Judge &J, const Candidate &Input, const Candida
 
 } // namespace
 
+std::vector<std::string> savedFiles(const ir::Case &C) {
+  if (C.HasLaunch)
+    return {IrName, LaunchName};
+  return {IrName};
+}
+
 void checkOutput(const Options &Opts) {
   std::error_code Missing;
-  for (const char *Name : {"reduced.ll", "reduced.json"})
+  for (const char *Name : {IrName, LaunchName})
     for (const fs::path &Input : Opts.Inputs)
       if (!Opts.Directory.empty() && fs::equivalent(Opts.Directory / Name, Input, Missing))
         throw inputError(

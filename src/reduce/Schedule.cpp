@@ -4,11 +4,12 @@
 
 namespace culprit::reduce {
 
-Sweep::Sweep(size_t Count, size_t Stride, size_t Grain)
-    : Count(Count), Stride(std::max<size_t>(Stride, 1)), Grain(std::max<size_t>(Grain, 1)) {}
+Sweep::Sweep(size_t Count, size_t Grain)
+    : Count(Count), Stride(Count), Grain(std::max<size_t>(Grain, 1)) {}
 
 Sweep Sweep::oneByOne(size_t Count) {
-  Sweep S(Count, 1, 1);
+  Sweep S(Count, 1);
+  S.Stride = 1;
   S.Grows = false;
   return S;
 }
@@ -47,12 +48,10 @@ void Sweep::resume(size_t NewCount) {
   Suspects = std::min(Suspects, Count);
 }
 
-Bisection::Bisection(size_t Count, size_t Precision, bool Gallop)
-    : High(Count), Precision(std::max<size_t>(Precision, 1)),
-      Reach(Gallop ? std::max<size_t>(Precision, 8) : Count) {}
+Bisection::Bisection(size_t Count, bool Gallop) : High(Count), Reach(Gallop ? FirstReach : Count) {}
 
 std::optional<Range> Bisection::next() const {
-  if (High - Low < Precision)
+  if (Low == High)
     return std::nullopt;
   size_t Aim = Low + std::min(Reach, (High - Low) / 2);
   // Edits that cannot be tested come in runs, so the distance from the aim doubles.

@@ -26,7 +26,7 @@ struct Range {
 class Sweep {
 public:
   /// A failing chunk of at most `Grain` edits is passed over.
-  Sweep(size_t Count, size_t Stride, size_t Grain);
+  Sweep(size_t Count, size_t Grain);
   /// Every edit alone, in order.
   static Sweep oneByOne(size_t Count);
 
@@ -47,16 +47,17 @@ private:
 /// boldest to the mildest.
 class Bisection {
 public:
-  /// It ends within `Precision` of the answer. With `Gallop`, it works up from the bold end, where
-  /// the answer is then expected.
-  Bisection(size_t Count, size_t Precision, bool Gallop);
+  /// With `Gallop`, it works up from the bold end, where the answer is then expected.
+  Bisection(size_t Count, bool Gallop);
 
   std::optional<Range> next() const;
   void tell(Answer A);
 
 private:
+  static constexpr size_t FirstReach = 8;
+
   size_t Low = 0, High; ///< Edits below `Low` lose the bug; that at `High`, if any, keeps it.
-  size_t Precision;
+
   size_t Reach; ///< How far above `Low` to look, at most.
   std::set<size_t> Skipped;
 };

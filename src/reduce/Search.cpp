@@ -166,7 +166,7 @@ void Search::sweep(const Reduction &R) {
   std::ranges::reverse(Edits);
   size_t Grain = Edits.size() / (R.How == Tactic::Coarse ? CoarseParts : Resolution);
   WasCoarse |= Grain > 1 && R.How != Tactic::Coarse;
-  for (Sweep Plan(Edits.size(), Edits.size(), Grain); std::optional<Range> Next = Plan.next();) {
+  for (Sweep Plan(Edits.size(), Grain); std::optional<Range> Next = Plan.next();) {
     Trial T = test(R, Edits, Plan);
     Plan.tell(T.Is);
     if (T.Is != Answer::Reproduces && Next->size() == 1)
@@ -211,7 +211,7 @@ void Search::bisect(const Reduction &R) {
   std::vector<Edit> Edits = list(R, {});
   std::optional<Candidate> Boldest;
   unsigned Untestable = 0;
-  for (Bisection Plan(Edits.size(), 1, R.How == Tactic::Gallop);
+  for (Bisection Plan(Edits.size(), R.How == Tactic::Gallop);
        Plan.next() && Untestable < MaxUntestable;) {
     Trial T = test(R, Edits, Plan);
     Plan.tell(T.Is);

@@ -14,8 +14,6 @@
 namespace culprit::reduce {
 namespace {
 
-constexpr const char *IrName = "reduced.ll";
-constexpr const char *LaunchName = "reduced.json";
 constexpr const char *JobName = ".reduced-from";
 constexpr const char *VersionsName = ".reducing";
 constexpr const char *BestName = "best";

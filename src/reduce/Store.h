@@ -11,6 +11,9 @@
 
 namespace culprit::reduce {
 
+constexpr const char *IrName = "reduced.ll";
+constexpr const char *LaunchName = "reduced.json";
+
 class Store {
 public:
   /// `Job` tells this input and variant from any other. With no folder, nothing is kept.

@@ -10,7 +10,7 @@ template <class Io> static void fields(Io &Visit, Size &S) {
   Visit(S.Weight, S.Instructions, S.Threads, S.Parts, S.BufferBytes, S.Text);
 }
 template <class Io> static void fields(Io &Visit, Validity &V) {
-  Visit(V.Checked, V.Sampled, V.NeededProgress, V.Steps);
+  Visit(V.Checked, V.Sampled, V.NeededProgress, V.Steps, V.Loops);
 }
 template <class Io> static void fields(Io &Visit, Ruling &R) {
   Visit(R.Is, R.Runs, R.HungDevice, R.Valid, R.Seen, R.Right);
@@ -90,6 +90,7 @@ ir::Case Workers::unpack(std::string_view Packed) const {
 Original &Workers::originalFor(const Request &Asked) {
   if (!Last || LastHash != Asked.Hash) {
     Last.reset();
+    Given.Runs = Asked.Valid.Checked;
     Last.emplace(unpack(Asked.Case), symptomsOf(Asked.Seen), Given);
     LastHash = Asked.Hash;
   }
@@ -134,6 +135,7 @@ Workers::Request Workers::requestFor(const Candidate &From, const Reduction &R) 
   return {.Case = pack(From.Case),
           .Hash = From.Hash,
           .Seen = {.Differences = From.Seen.Differences},
+          .Valid = From.Valid,
           .Step = std::string(R.Name)};
 }
 

@@ -114,7 +114,7 @@ void addReduction(oracle::Oracle &O, report::Record &R, const Options &Opts, Pro
   if (!maySearch(O, R))
     return;
   R.Directory = Opts.Reduce.Directory;
-  R.Files = {"reduced.ll", "reduced.json"};
+  R.Files = reduce::savedFiles(R.Case);
   if (R.Blame && Opts.KeepCause)
     return reduceKeepingCause(O, R, Opts.Reduce, P);
 

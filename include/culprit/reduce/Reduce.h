@@ -42,6 +42,9 @@ struct Result {
   std::vector<std::string> Notes;
 };
 
+/// What `reduce` writes into its folder for this case, arrays aside.
+std::vector<std::string> savedFiles(const ir::Case &C);
+
 /// Throws an input error if the result would replace one of `Opts.Inputs`.
 void checkOutput(const Options &Opts);
 

@@ -3,7 +3,9 @@
 #include "Reductions.h"
 #include "Surgery.h"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/IR/CFG.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -62,6 +64,16 @@ bool onlyJumps(BasicBlock &Block) {
 bool hasLonePredecessor(BasicBlock &Block) {
   BasicBlock *Before = Block.getSinglePredecessor();
   return Before && Before != &Block && Before->getSingleSuccessor() == &Block;
+}
+
+/// The blocks from which a barrier or a warp operation can be reached.
+DenseSet<BasicBlock *> beforeConvergent(Function &F) {
+  df_iterator_default_set<BasicBlock *> Seen;
+  DenseSet<BasicBlock *> Found;
+  for (Instruction &I : instructions(F))
+    if (auto *Call = dyn_cast<CallBase>(&I); Call && Call->isConvergent())
+      Found.insert_range(inverse_depth_first_ext(I.getParent(), Seen));
+  return Found;
 }
 
 } // namespace
@@ -128,13 +140,21 @@ void findMergeableBlocks(Draft &D, EditList &Edits) {
 }
 
 void findEarlyReturns(Draft &D, EditList &Edits) {
-  for (Function &F : D.module())
+  for (Function &F : D.module()) {
+    // Some targets let threads leave while others wait at a barrier, but no reader would trust it.
+    DenseSet<BasicBlock *> Awaited;
+    if (countThreads(D.launch().Main) > 1)
+      Awaited = beforeConvergent(F);
     for (BasicBlock &Block : F) {
-      // Returning before anything is stored cannot keep a wrong result.
       auto *Jump = dyn_cast<BranchInst>(Block.getTerminator());
-      if (Jump && !Block.isEntryBlock() && (!D.profile() || Jump->isConditional() || F.size() > 2))
+      if (!Jump ||
+          any_of(successors(Jump), [&](BasicBlock *Next) { return Awaited.contains(Next); }))
+        continue;
+      // Returning before anything is stored cannot keep a wrong result.
+      if (!Block.isEntryBlock() && (!D.profile() || Jump->isConditional() || F.size() > 2))
         Edits.add(*Jump, [](BranchInst &I) { redirect(*I.getParent(), nullptr); });
     }
+  }
 }
 
 } // namespace culprit::reduce

@@ -135,7 +135,8 @@ void findOutputs(Draft &D, EditList &Edits) {
 
 /// A store of a result becomes one of an operand. Operands of the result's type are tried anyway.
 void findEarlierOutputs(Draft &D, EditList &Edits) {
-  for (Instruction *I : reverse(kernelWrites(D))) {
+  SmallVector<Instruction *> Writes = kernelWrites(D);
+  for (Instruction *I : reverse(Writes)) {
     auto *Stored = isa<StoreInst>(I) ? dyn_cast<Instruction>(I->getOperand(0)) : nullptr;
     if (!Stored || isa<PHINode>(Stored))
       continue;

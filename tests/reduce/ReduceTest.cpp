@@ -1,0 +1,353 @@
+#include "culprit/reduce/Reduce.h"
+
+#include "Cases.h"
+#include "Store.h"
+
+#include "culprit/generate/Generate.h"
+#include "culprit/ir/Module.h"
+#include "culprit/launch/LaunchFile.h"
+#include "culprit/support/Files.h"
+
+#include <gmock/gmock.h>
+
+#include <csignal>
+#include <sys/resource.h>
+
+namespace culprit::reduce {
+namespace {
+
+using oracle::Observation;
+using oracle::Variant;
+using testing::Contains;
+using testing::HasSubstr;
+using testing::Not;
+
+Variant planting(const std::string &Bug, const std::string &Oracle = "interp") {
+  return {.Oracle = Oracle,
+          .Passes = "plant<" + Bug + ">",
+          .Plugins = {test::buildDir() / "tests/planted-bugs.so"}};
+}
+
+/// `%far` comes before the loop and `%near` in it: two places for a planted bug.
+ir::Case loopCase() {
+  return ir::makeCase(R"(
+define void @sum(ptr %out, ptr %in, i32 %n) {
+entry:
+  %a = load i32, ptr %in
+  %half = lshr i32 %a, 1
+  %far = sub i32 %half, %n
+  store i32 %far, ptr %out
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi i32 [ 1, %entry ], [ %added, %loop ]
+  %p = getelementptr i32, ptr %in, i32 %i
+  %x = load i32, ptr %p
+  %scaled = mul i32 %x, %sum
+  %near = sub i32 %scaled, %i
+  %added = xor i32 %near, 77
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  %second = getelementptr i32, ptr %out, i32 1
+  store i32 %added, ptr %second
+  ret void
+})",
+                      R"({"buffers": {"out": {"type": "i32", "count": 2, "fill": 0},
+                                      "in": {"type": "i32", "values": [9, 4, 6, 11, 3]}},
+                          "args": ["out", "in", 5]})",
+                      {.Target = "host"});
+}
+
+/// The real oracle, with each observation changed as another device would change it.
+class OtherDevice final : public oracle::Oracle {
+public:
+  explicit OtherDevice(std::function<void(const ir::Case &, const Variant &, Observation &)> Change)
+      : Change(std::move(Change)) {}
+
+  Observation observe(const ir::Case &C, const Variant &V) override {
+    Observation Seen = Real->observe(C, V);
+    Change(C, V, Seen);
+    return Seen;
+  }
+  Observation compile(const ir::Case &C, const Variant &V, oracle::Stage Last) override {
+    return Real->compile(C, V, Last);
+  }
+  std::shared_ptr<const interp::Reference> reference(const ir::Case &C, const Variant &V) override {
+    return Real->reference(C, V);
+  }
+  Variant resolve(const ir::Case &C, const Variant &V) override { return Real->resolve(C, V); }
+  unsigned llvmMajor(const Variant &V) override { return Real->llvmMajor(V); }
+  uint64_t runs() const override { return Real->runs(); }
+
+private:
+  std::unique_ptr<oracle::Oracle> Real = oracle::makeOracle();
+  std::function<void(const ir::Case &, const Variant &, Observation &)> Change;
+};
+
+class Reduce : public testing::Test {
+protected:
+  Result run(const ir::Case &C, const Variant &V) {
+    Seen = Opts.Test.empty() ? O->observe(C, V) : Observation();
+    EXPECT_TRUE(isBug(Seen.Result) || !Opts.Test.empty()) << Seen.Why.str();
+    Result R = reduce(*O, C, V, Seen, Opts, Log);
+    EXPECT_THAT(Log.Text, Not(HasSubstr("culprit itself failed")));
+    return R;
+  }
+
+  ir::Case saved() const { return ir::loadCase(Opts.Directory / "reduced.ll"); }
+
+  /// Asks an oracle that has had no part in the search.
+  void expectSavedCaseFails(const Variant &V) const {
+    Observation Again = oracle::makeOracle()->observe(saved(), V);
+    EXPECT_TRUE(oracle::sameFailure(Again, Seen)) << Again.Why.str() << '\n' << saved().Ir;
+    EXPECT_EQ(Again.ValidityChecked, Seen.ValidityChecked);
+  }
+
+  struct Recorder : Progress {
+    void note(const std::string &Line) override { Text += Line + '\n'; }
+    void warn(const std::string &Line) override { note(Line); }
+    std::string Text;
+  };
+
+  std::unique_ptr<oracle::Oracle> O = oracle::makeOracle();
+  TempDir Folder;
+  Options Opts{.Directory = Folder / "out"};
+  Observation Seen;
+  Recorder Log;
+};
+
+struct Row {
+  const char *Name, *Case;
+  Variant Route;
+  size_t MaxInstructions;
+};
+
+class ReduceCorpus : public Reduce, public testing::WithParamInterface<Row> {};
+
+TEST_P(ReduceCorpus, ToAFewInstructionsThatStillFail) {
+  const Row &Given = GetParam();
+  Result R = run(test::corpusCase(Given.Case), Given.Route);
+  EXPECT_EQ(R.Stopped, Result::Stop::FixedPoint);
+  EXPECT_LE(R.InstructionsAfter, Given.MaxInstructions) << R.Reduced.Ir;
+  EXPECT_LE(R.ThreadsAfter, 32U);
+  EXPECT_LE(R.OracleRuns, 400U);
+  EXPECT_EQ(saved().Ir, R.Reduced.Ir);
+  EXPECT_THAT(R.Reduced.Ir, Not(HasSubstr("!dbg")));
+  expectSavedCaseFails(Given.Route);
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , ReduceCorpus,
+                    Row{"Numba", "frontends/numba-reduction", planting("wrong;loop;fadd"), 20},
+                    Row{"Crash",
+                        "passes/unify-loop-exits-through-switch",
+                        {.Oracle = "interp", .Passes = "unify-loop-exits"},
+                        10},
+                    Row{"Pass",
+                        "passes/reduce-mul-of-sign-mask",
+                        {.Oracle = "interp", .Passes = "default<O2>"},
+                        10}),
+    [](const auto &Info) {
+  return Info.param.Name; });
+
+TEST_F(Reduce, GivesTheSameResultForAnyNumberOfJobs) {
+  ir::Case C = generate::generate(3, {.Size = 80});
+  Opts.Directory.clear();
+  Result One = run(C, planting("wrong;xor"));
+  Opts.Jobs = 3;
+  Result Three = run(C, planting("wrong;xor"));
+  EXPECT_LT(One.InstructionsAfter, 10U);
+  EXPECT_EQ(One.Reduced.Ir, Three.Reduced.Ir);
+  EXPECT_EQ(launch::formatLaunch(One.Reduced.Launch, "").Text,
+            launch::formatLaunch(Three.Reduced.Launch, "").Text);
+  EXPECT_EQ(One.OracleRuns, Three.OracleRuns);
+}
+
+TEST_F(Reduce, KeepsAFaultAFault) {
+  Variant V = planting("trap;sub;mul", "host");
+  EXPECT_LE(run(loopCase(), V).InstructionsAfter, 4U);
+  EXPECT_EQ(Seen.Result, Verdict::Fault);
+  expectSavedCaseFails(V);
+}
+
+TEST_F(Reduce, KeepsAHangAHang) {
+  Variant V = planting("spin;sub;mul", "host");
+  V.RunTimeout = Duration(100);
+  EXPECT_LE(run(loopCase(), V).InstructionsAfter, 4U);
+  EXPECT_EQ(Seen.Result, Verdict::Hang);
+  expectSavedCaseFails(V);
+}
+
+TEST_F(Reduce, NeedsNoLaunchForACrash) {
+  EXPECT_LE(run(ir::makeCase(loopCase().Ir, ""), planting("crash;sub;mul")).InstructionsAfter, 4U);
+  EXPECT_FALSE(fs::exists(Opts.Directory / "reduced.json"));
+  expectSavedCaseFails(planting("crash;sub;mul"));
+}
+
+TEST_F(Reduce, RepeatsRunsOfAFailureThatComesAndGoes) {
+  O = std::make_unique<OtherDevice>(
+      [Launches = 0U](const ir::Case &, const Variant &V, Observation &Now) mutable {
+        unsigned Before = std::exchange(Launches, Launches + (V.Examine ? 6 : V.Repeat));
+        Now.Runs = Launches - Before;
+        Now.FailedRuns = isBug(Now.Result) ? Launches / 3 - Before / 3 : 0;
+        if (isBug(Now.Result) && !Now.FailedRuns)
+          Now = {};
+      });
+  EXPECT_LE(run(loopCase(), planting("swap;sub;mul")).InstructionsAfter, 4U);
+}
+
+TEST_F(Reduce, ShrinksAHugeLaunchFirst) {
+  ir::Case C = ir::makeCase(
+      R"(
+define ptx_kernel void @scale(ptr addrspace(1) %data) {
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %g = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
+  %first = shl i32 %g, 8
+  %i = or i32 %first, %t
+  %p = getelementptr inbounds i32, ptr addrspace(1) %data, i32 %i
+  %far = icmp uge i32 %g, 4095
+  br i1 %far, label %rare, label %end
+rare:
+  %x = load i32, ptr addrspace(1) %p
+  %y = sub i32 %x, %i
+  store i32 %y, ptr addrspace(1) %p
+  br label %end
+end:
+  ret void
+})",
+      R"({"grid": [4096], "block": [256], "args": ["data"], "check_groups": [[0], [4095]],
+                                "buffers": {"data": {"type": "i32", "count": 1048576, "fill": 3}}})",
+      {.Target = "nvptx"});
+  Opts.MaxOracleRuns = 2;
+  Result R = run(C, planting("swap;sub"));
+  EXPECT_EQ(R.ThreadsAfter, 1U);
+  EXPECT_EQ(R.Reduced.Launch.Buffers.at(0).count(), 1U);
+  expectSavedCaseFails(planting("swap;sub"));
+}
+
+TEST_F(Reduce, GoesOnFromWhatItSavedOnlyIfThatHasTheCause) {
+  Variant V = planting("swap;sub");
+  Opts.MaxOracleRuns = 3;
+  Result Begun = run(loopCase(), V);
+  EXPECT_EQ(Begun.Stopped, Result::Stop::Budget);
+  expectSavedCaseFails(V);
+
+  Opts.MaxOracleRuns.reset();
+  Result Free = run(loopCase(), V);
+  EXPECT_EQ(Free.History.at(1).Step, "resume");
+  EXPECT_EQ(Free.History.at(1).Instructions, Begun.InstructionsAfter);
+  ASSERT_THAT(Free.Reduced.Ir, Not(HasSubstr(" mul ")));
+
+  Opts.Keep = [](oracle::Oracle &Asked, const ir::Case &C, const Observation &) {
+    return isBug(Asked.observe(C, planting("swap;sub;mul")).Result);
+  };
+  Result Held = run(loopCase(), V);
+  EXPECT_NE(Held.History.at(1).Step, "resume");
+  EXPECT_LE(Held.InstructionsAfter, 4U);
+  expectSavedCaseFails(planting("swap;sub;mul"));
+}
+
+TEST_F(Reduce, StopsAtTheFirstHangOfASharedDevice) {
+  fs::path Launches = Folder / "launches";
+  writeFile(Launches, "");
+  O = std::make_unique<OtherDevice>([&](const ir::Case &, const Variant &, Observation &Now) {
+    bool Hangs = !isBug(Now.Result);
+    if (Hangs)
+      Now = {.Result = Verdict::Hang, .LastStage = oracle::Stage::Run};
+    Now.Used.SharedDevice = true;
+    writeFile(Launches, readFile(Launches) + (Hangs ? 'H' : '.'));
+  });
+  Opts.Jobs = 4;
+  Result R = run(loopCase(), planting("swap;sub;mul"));
+  EXPECT_EQ(R.Stopped, Result::Stop::DeviceHang);
+  EXPECT_THAT(readFile(Launches), testing::MatchesRegex(R"(\.+H)"));
+  EXPECT_THAT(R.Notes, Contains(HasSubstr("hang-")));
+  expectSavedCaseFails(planting("swap;sub;mul"));
+}
+
+TEST_F(Reduce, TakesAScriptAndStillGuardsValidity) {
+  Opts.Test = {"grep", "-q", "load i32"};
+  Result R = run(loopCase(), {});
+  EXPECT_LE(R.InstructionsAfter, 3U);
+  EXPECT_THAT(saved().Ir, HasSubstr("load i32"));
+  EXPECT_EQ(O->reference(saved(), {})->Result, Verdict::Ok);
+
+  Opts.Test = {"grep", "-q", "fdiv"};
+  EXPECT_EQ(run(loopCase(), {}).Seen.Result, Verdict::Match);
+}
+
+TEST_F(Reduce, WithoutTheInterpreterSaysSoAndMakesNoLoopEndless) {
+  O = std::make_unique<OtherDevice>(
+      [](const ir::Case &, const Variant &, Observation &Now) { Now.Used.SharedDevice = true; });
+  ir::Case C = loopCase();
+  C.Ir = replaceAll(C.Ir, "mul i32 %x, %sum", R"(call i32 asm "/* opaque */", "=r,0"(i32 %x))");
+  Variant V = planting("wrong;sub;opaque", "host");
+  V.Reference = "--passes no-op-module";
+  Result R = run(C, V);
+  EXPECT_EQ(R.Stopped, Result::Stop::FixedPoint);
+  EXPECT_LE(R.InstructionsAfter, 5U);
+  EXPECT_THAT(R.Notes, Contains(HasSubstr("validity unchecked")));
+  expectSavedCaseFails(V);
+}
+
+TEST_F(Reduce, KeepsTheMeaningWhenExpectIsTheReference) {
+  ir::Case C = loopCase();
+  C.Launch.Expect = interp::toExpectations(*O->reference(C, {}));
+  Variant V = planting("drop;store;xor", "host");
+  V.Reference = "expect";
+  run(C, V);
+  expectSavedCaseFails(V);
+  V.Passes = "";
+  EXPECT_EQ(O->observe(saved(), V).Result, Verdict::Match);
+}
+
+TEST_F(Reduce, NeverReplacesItsInput) {
+  Opts.Inputs = {Opts.Directory / "reduced.ll"};
+  writeFile(Opts.Inputs[0], "mine");
+  EXPECT_THROW(run(loopCase(), planting("swap;sub")), Error);
+  EXPECT_EQ(readFile(Opts.Inputs[0]), "mine");
+}
+
+TEST_F(Reduce, LeavesAMatchingPairWhenKilled) {
+  struct Killer : Progress {
+    void status(const std::string &) override {
+      if (--Left == 0)
+        std::raise(SIGKILL);
+    }
+    unsigned Left = 12;
+  } Fuse;
+  Variant V = planting("swap;sub;mul");
+  Seen = O->observe(loopCase(), V);
+  EXPECT_EQ(runForked([&] { return reduce(*O, loopCase(), V, Seen, Opts, Fuse).Reduced.Ir; }).Code,
+            SIGKILL);
+  expectSavedCaseFails(V);
+  EXPECT_EQ(run(loopCase(), V).History.at(1).Step, "resume");
+  EXPECT_FALSE(fs::is_symlink(Opts.Directory / "reduced.ll"));
+}
+
+TEST_F(Reduce, KeepsTheOldPairWhenTheDiskIsFull) {
+  ir::Case Old = loopCase(), New = test::corpusCase("large/carry-300");
+  ProcessResult Child = runForked([&] {
+    Store Disk(Opts.Directory, 1);
+    Disk.save(Old);
+    // There is room for the new launch, but not for its kernel.
+    rlimit Room{New.Ir.size() - 1, New.Ir.size() - 1};
+    std::signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &Room);
+    try {
+      Disk.save(New);
+    } catch (const Error &Full) {
+      Disk.close();
+      return Full.diagnostic().Message;
+    }
+    return std::string();
+  });
+  EXPECT_THAT(Child.Output, HasSubstr("reduced.ll"));
+  EXPECT_EQ(saved().Ir, Old.Ir);
+  EXPECT_EQ(saved().Launch.Buffers.at(1).Data, Old.Launch.Buffers.at(1).Data);
+}
+
+} // namespace
+} // namespace culprit::reduce
