@@ -14,26 +14,28 @@ Result blame(oracle::Oracle &O, const ir::Case &C, const Variant &V, const Obser
     Q.note("The code was compiled elsewhere, so there is no stage to change.");
     return Q.Found;
   }
-  P.status("finding the stage");
-  Q.measureRate();
-  findStage(Q);
-
-  P.status("finding the pass");
+  // A step that cannot take this IR must not cost what the others find.
+  auto Step = [&](const std::string &Doing, const std::function<void()> &Work) {
+    P.status(Doing);
+    try {
+      Work();
+    } catch (const Error &Failure) {
+      Q.note("Gave up " + Doing + ": " + Failure.what() + ".");
+    }
+  };
+  Step("finding the stage", [&] {
+    Q.measureRate();
+    findStage(Q);
+  });
   if (Q.Found.Stage == Stage::Passes)
-    findIrPass(Q, Opts.Details);
+    Step("finding the pass", [&] { findIrPass(Q, Opts.Details); });
   else if (!Q.Found.Stage || Q.Found.Stage == Stage::Codegen)
-    findCodegenPass(Q);
-
-  P.status("trying rewrites");
-  findCures(Q);
-  if (std::ranges::any_of(Q.Found.Trials, isCure)) {
-    P.status("trying neutral changes");
-    runControls(Q);
-  }
-  if (Opts.Details) {
-    P.status("finding the first wrong value");
-    findFirstWrongValue(Q);
-  }
+    Step("finding the pass", [&] { findCodegenPass(Q); });
+  Step("trying rewrites", [&] { findCures(Q); });
+  if (std::ranges::any_of(Q.Found.Trials, isCure))
+    Step("trying neutral changes", [&] { runControls(Q); });
+  if (Opts.Details)
+    Step("finding the first wrong value", [&] { findFirstWrongValue(Q); });
   Q.Found.OracleRuns = Q.runs();
   return std::move(Q.Found);
 }

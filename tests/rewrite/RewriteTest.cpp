@@ -278,6 +278,13 @@ const std::map<std::string, std::set<fs::path>> &kernels() {
   return Groups;
 }
 
+std::vector<unsigned> everyOther(unsigned Count) {
+  std::vector<unsigned> Some;
+  for (unsigned Index = 1; Index < Count; Index += 2)
+    Some.push_back(Index);
+  return Some;
+}
+
 class EveryRewrite : public testing::TestWithParam<std::string> {};
 
 TEST_P(EveryRewrite, RefinesEveryValidKernel) {
@@ -286,9 +293,20 @@ TEST_P(EveryRewrite, RefinesEveryValidKernel) {
     Subject S(load(File));
     if (S.Before.Result != Verdict::Ok)
       continue;
+    bool IsQuick = S.Before.Steps < 100'000 && S.Case.Ir.size() < 100'000;
     for (const std::string &Name : rewriteNames()) {
       EXPECT_EQ(S.problem({Name}), "") << Name << " on " << File;
       Applied += S.Sites > 0;
+      if (S.Sites > 1 && IsQuick)
+        EXPECT_EQ(S.problem({Name, everyOther(S.Sites)}), "")
+            << Name << " at some sites of " << File;
+    }
+    // Each on the result of the one before, as blame combines them.
+    for (const std::string &Name : IsQuick ? rewriteNames() : std::vector<std::string>()) {
+      std::string Problem = S.problem({Name});
+      EXPECT_EQ(Problem, "") << "up to " << Name << " on " << File;
+      if (S.Sites && Problem.empty())
+        S.Case.Ir = S.Text;
     }
   }
   if (!Applied)

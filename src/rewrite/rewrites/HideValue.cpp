@@ -14,6 +14,9 @@ bool isVolatile(const Value *V) {
 
 bool isVisible(const Value &V) {
   Type *T = V.getType();
+  // Lanes that are no whole bytes share them in memory, and with them their poison.
+  if (T->isVectorTy() && T->getScalarSizeInBits() % 8)
+    return false;
   return (T->isIntOrIntVectorTy() || T->isFPOrFPVectorTy()) && !isVolatile(&V) &&
          !all_of(V.users(), isVolatile);
 }

@@ -9,6 +9,8 @@ loop:
   %i = phi i32 [ 0, %entry ], [ %y, %loop ] ; site
   %y = add i32 %i, 1 ; site
   %unused = add i32 %i, 2
+  %packed = insertelement <2 x i4> poison, i4 1, i32 0
+  %lane = extractelement <2 x i4> %packed, i32 0
   %next = getelementptr i32, ptr %out, i32 %i
   store i32 %y, ptr %next
   %more = icmp ult i32 %i, %n ; site
