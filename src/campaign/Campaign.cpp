@@ -1,7 +1,7 @@
 // The schedule of a campaign.
 //
 // A failure is first screened against the findings so far, which takes a few runs. What that does
-// not explain waits for a reduction. Reductions get half of the time, the least explored symptom
+// not explain waits for a reduction. Reductions get a third of the time, the least explored symptom
 // first, and all of it near the end. The index changes only when a job is complete, so a campaign
 // that is killed repeats the jobs that it had in hand and loses nothing.
 #include "HangGuard.h"
@@ -124,10 +124,12 @@ private:
   }
   bool seedsRemain() const { return !Repeats.empty() || inRange(Seeds.Next); }
 
-  /// A module that fails is compiled again kernel by kernel, so at most one in four should.
+  /// A module that fails is compiled again kernel by kernel, so at most one in four should. Wrong
+  /// values count less, since they mostly tell which kernel it was.
   uint64_t batchSize() const {
-    auto Matches = State.Verdicts.find(Verdict::Match);
-    uint64_t Others = State.Kernels - (Matches == State.Verdicts.end() ? 0 : Matches->second);
+    uint64_t Others = 0;
+    for (auto [Result, Count] : State.Verdicts)
+      Others += Result == Verdict::Match ? 0 : Result == Verdict::Mismatch ? Count / 4 : Count;
     return std::clamp<uint64_t>((State.Kernels + 16) / (4 * (Others + 1)), 1, Opts.Batch);
   }
 
@@ -159,7 +161,7 @@ private:
   bool startExamination(Workers &Pool) {
     std::vector<const ExamineJob *> InHand = Pool.examining();
     bool Free = windingDown();
-    bool HasTime = ExaminationSeconds <= TestSeconds;
+    bool HasTime = 2 * ExaminationSeconds <= TestSeconds;
     if (!Free && InHand.size() >= std::max(1U, Opts.Jobs / 2))
       return false;
 

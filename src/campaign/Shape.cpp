@@ -32,7 +32,7 @@ bool isThreadId(StringRef Name) {
 std::string callName(const CallBase &Call) {
   const Function *Callee = Call.getCalledFunction();
   if (!Callee || !Callee->isDeclaration())
-    return "";
+    return Call.getType()->isVoidTy() ? "" : "call";
   StringRef Name = Callee->getIntrinsicID() ? Intrinsic::getBaseName(Callee->getIntrinsicID())
                                             : Callee->getName();
   if (isThreadId(Name) || Name.contains("lifetime"))
@@ -72,6 +72,16 @@ std::string ingredient(const Instruction &I, Detail How) {
     return Name;
   std::string Class = typeClass(I);
   return Class.empty() ? Name : Name + ":" + Class;
+}
+
+/// Of a global: empty if it holds only scalar numbers.
+std::string contentClass(Type *Ty) {
+  if (Ty->isVectorTy() || Ty->isPointerTy())
+    return Ty->isVectorTy() ? ":vector" : ":pointer";
+  for (Type *Part : Ty->subtypes())
+    if (std::string Class = contentClass(Part); !Class.empty())
+      return Class;
+  return "";
 }
 
 void addCycles(const Cycle &C, Names &Shape) {
@@ -172,7 +182,7 @@ Names shapeOf(std::string_view Ir, Detail How) {
       Shape.insert(ingredient(I, How));
   }
   for (const GlobalVariable &Global : M->globals())
-    Shape.insert(Global.isConstant() ? "table" : "shared");
+    Shape.insert((Global.isConstant() ? "table" : "shared") + contentClass(Global.getValueType()));
   Shape.erase("");
   return Shape.empty() ? Names{"memory"} : essence(std::move(Shape));
 }
@@ -200,7 +210,8 @@ std::optional<std::string> triggerOf(const Names &Shape) {
   std::optional<std::string> Rarest;
   auto Rank = [](StringRef Name) { return std::pair(rarity(Name), Name.contains(':')); };
   for (const std::string &Name : Shape)
-    if (!is_contained(Structures, Name) && (!Rarest || Rank(Name) > Rank(*Rarest)))
+    if (!is_contained(Structures, StringRef(Name).split(':').first) &&
+        (!Rarest || Rank(Name) > Rank(*Rarest)))
       Rarest = Name;
   return Rarest;
 }

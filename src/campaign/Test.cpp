@@ -1,5 +1,5 @@
-// Running kernels. They go through the compilers several to a module, and one by one only if that
-// module does not match.
+// Running kernels. They go through the compilers several to a module, and one by one only where
+// that module leaves doubt.
 #include "Jobs.h"
 
 #include "culprit/launch/LaunchFile.h"
@@ -36,6 +36,17 @@ Verdict overall(const std::vector<Verdict> &Results) {
   return std::ranges::count(Results, Verdict::Match) ? Verdict::Match : Results.front();
 }
 
+/// Whether the run of a module has shown this one of its kernels to be right.
+bool clears(const Observation &Together, uint64_t Seed) {
+  if (Together.Result == Verdict::Match)
+    return true;
+  return Together.Result == Verdict::Mismatch && Together.DifferenceCount > 0 &&
+         Together.DifferenceCount == Together.Differences.size() &&
+         std::ranges::none_of(Together.Differences, [&](const interp::Difference &D) {
+           return generate::ownsBuffer(Seed, D.Buffer);
+         });
+}
+
 class Tester {
 public:
   Tester(oracle::Oracle &O, const Options &Opts,
@@ -57,8 +68,8 @@ private:
     if (Seeds.size() > 1)
       Together = observe(Seeds, V, /*Confirm=*/false);
     std::vector<Verdict> Results(Seeds.size(), Verdict::Match);
-    if (!Together || Together->Result != Verdict::Match)
-      for (size_t I = 0; I < Seeds.size(); ++I)
+    for (size_t I = 0; I < Seeds.size(); ++I)
+      if (!Together || !clears(*Together, Seeds[I]))
         Results[I] = note({Seeds[I]}, V, observe({Seeds[I]}, V, /*Confirm=*/!Together));
     if (Together && isBug(Together->Result) && std::ranges::none_of(Results, isBug))
       Results.back() = note(Seeds, V, observe(Seeds, V, /*Confirm=*/false));
@@ -81,6 +92,8 @@ private:
       bool TooNew = Problem.verdict() == Verdict::Unsupported;
       return {TooNew ? Verdict::Unsupported : Verdict::Invalid, Problem.diagnostic()};
     }
+    // The rate of a failure and the warnings about it are for its report.
+    V.Examine = false;
     Observation Seen = O.observe(Made->second, V);
     if (!Confirm || !isBug(Seen.Result))
       return Seen;

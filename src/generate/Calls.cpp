@@ -10,8 +10,18 @@ namespace {
 
 constexpr unsigned MaxHelpers = 2;
 
-Type *passedType(Program &P) {
-  return P.D.has(Feature::Aggregates) && P.D.percent(35) ? P.aggregateType() : P.anyType();
+/// NVPTX in LLVM 22 declares a parameter such as <3 x i40> by its packed size, and then writes
+/// whole words past the end. That has hung an H100 with no loop at all, so fuel is no protection.
+bool overrunsParameter(const Program &P, Type *Ty) {
+  unsigned Bits = Ty->getScalarSizeInBits();
+  return P.Target.Id == target::Family::Nvptx && Ty->isVectorTy() &&
+         (Bits < 8 || !isPowerOf2_32(Bits));
+}
+
+Type *passedType(Body &Caller) {
+  Program &P = Caller.P;
+  Type *Ty = P.D.has(Feature::Aggregates) && P.D.percent(35) ? P.aggregateType() : P.anyType();
+  return Caller.Fuel && overrunsParameter(P, Ty) ? Ty->getScalarType() : Ty;
 }
 
 /// The caller's first writable region, which a helper may be lent.
@@ -32,12 +42,12 @@ Function *declareHelper(Body &Caller) {
   if (Caller.Fuel)
     Parameters.push_back(Caller.Fuel->getType());
   for (unsigned Left = D.between(1, 4); Left; --Left)
-    Parameters.push_back(passedType(P));
+    Parameters.push_back(passedType(Caller));
   if (Value *Lent = lentRegion(Caller); Lent && D.percent(60))
     Parameters.push_back(P.Speaks.HasGenericPointers && D.percent(50)
                              ? Caller.B.getPtrTy(P.Target.GenericSpace)
                              : Lent->getType());
-  FunctionType *Signature = FunctionType::get(passedType(P), Parameters, false);
+  FunctionType *Signature = FunctionType::get(passedType(Caller), Parameters, false);
   Function *F = Function::Create(Signature, GlobalValue::InternalLinkage, P.name("helper"), P.M);
   F->setDoesNotThrow();
   if (P.Target.Id == target::Family::Spir)

@@ -8,6 +8,7 @@
 #include "culprit/interp/Reference.h"
 #include "culprit/ir/Bind.h"
 
+#include <fmt/format.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/TargetParser/Triple.h>
@@ -292,6 +293,8 @@ private:
   std::vector<Value *> Unseen; ///< Regions outside `out`, which are copied there at the end.
 };
 
+std::string suffixOf(uint64_t Seed) { return fmt::format("_{}", Seed); }
+
 void removeUnusedDeclarations(Module &M) {
   for (Function &F : make_early_inc_range(M))
     if (F.isDeclaration() && F.use_empty())
@@ -313,7 +316,7 @@ ir::Case generate(std::span<const uint64_t> Seeds, const Options &Opts) {
   M.setDataLayout(T.Layout);
   std::vector<launch::Dispatch> &Runs = Made.Launch.Before;
   for (uint64_t Seed : Seeds) {
-    std::string Suffix = Seeds.size() == 1 ? "" : fmt::format("_{}", Seed);
+    std::string Suffix = Seeds.size() == 1 ? "" : suffixOf(Seed);
     Runs.push_back(KernelWriter(M, Seed, Opts, Suffix).write(Made.Launch));
   }
   Made.Launch.Main = std::move(Runs.back());
@@ -338,6 +341,8 @@ ir::Case generateChecked(uint64_t Seed, const Options &Opts) {
   Made.Launch.Expect = interp::toExpectations(Right);
   return Made;
 }
+
+bool ownsBuffer(uint64_t Seed, std::string_view Buffer) { return Buffer.ends_with(suffixOf(Seed)); }
 
 std::vector<std::string> toArguments(const Options &Opts) {
   const Options Defaults;

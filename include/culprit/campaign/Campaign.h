@@ -17,7 +17,7 @@ struct Options {
   std::optional<Duration> Time;  ///< Of this run.
   uint64_t Shard = 0, Shards = 1;
   unsigned Jobs = 1;
-  unsigned Batch = 8;                            ///< The most kernels in one module.
+  unsigned Batch = 16;                           ///< The most kernels in one module.
   Duration TriageTime = std::chrono::minutes(2); ///< For one failure.
   bool ContinueAfterHang = false;
   std::vector<Cause> Known;

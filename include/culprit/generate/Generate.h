@@ -42,6 +42,9 @@ ir::Case generateChecked(uint64_t Seed, const Options &Opts);
 /// share the fixed costs of compiling.
 ir::Case generate(std::span<const uint64_t> Seeds, const Options &Opts);
 
+/// Whether a buffer of such a module belongs to the kernel of this seed.
+bool ownsBuffer(uint64_t Seed, std::string_view Buffer);
+
 /// The options of `culprit generate` that ask for `Opts`.
 std::vector<std::string> toArguments(const Options &Opts);
 
