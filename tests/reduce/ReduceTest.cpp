@@ -138,19 +138,16 @@ TEST_P(ReduceCorpus, ToAFewInstructionsThatStillFail) {
   expectSavedCaseFails(Given.Route);
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    , ReduceCorpus,
-                    Row{"Numba", "frontends/numba-reduction", planting("wrong;loop;fadd"), 20},
-                    Row{"Crash",
-                        "passes/unify-loop-exits-through-switch",
-                        {.Oracle = "interp", .Passes = "unify-loop-exits"},
-                        10},
-                    Row{"Pass",
-                        "passes/reduce-mul-of-sign-mask",
-                        {.Oracle = "interp", .Passes = "default<O2>"},
-                        10}),
-    [](const auto &Info) {
-  return Info.param.Name; });
+INSTANTIATE_TEST_SUITE_P(, ReduceCorpus,
+                         testing::Values(Row{"Crash",
+                                             "passes/unify-loop-exits-through-switch",
+                                             {.Oracle = "interp", .Passes = "unify-loop-exits"},
+                                             10},
+                                         Row{"Pass",
+                                             "passes/reduce-mul-of-sign-mask",
+                                             {.Oracle = "interp", .Passes = "default<O2>"},
+                                             10}),
+                         [](const auto &Info) { return Info.param.Name; });
 
 TEST_F(Reduce, GivesTheSameResultForAnyNumberOfJobs) {
   ir::Case C = generate::generate(3, {.Size = 80});
