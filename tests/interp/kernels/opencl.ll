@@ -1,0 +1,60 @@
+; Where OpenCL's rules differ from CUDA's.
+target datalayout = "e-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128"
+target triple = "spir64-unknown-unknown"
+declare i64 @_Z12get_local_idj(i32)
+declare void @_Z7barrierj(i32)
+
+; block: 2
+define spir_kernel void @one_thread_returns_before_the_barrier(ptr addrspace(1) %out) {
+  %t = call i64 @_Z12get_local_idj(i32 0)
+  %to.a = icmp eq i64 %t, 0
+  br i1 %to.a, label %a, label %b
+a:
+  call void @_Z7barrierj(i32 1) ; expect: divergent-barrier
+  ret void
+b:
+  ret void
+}
+
+; block: 2
+define spir_kernel void @local_fence_leaves_global_memory(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+  %t = call i64 @_Z12get_local_idj(i32 0)
+  %to.a = icmp eq i64 %t, 0
+  br i1 %to.a, label %a, label %b
+a:
+  store i32 7, ptr addrspace(1) %in
+  br label %b
+b:
+  call void @_Z7barrierj(i32 1)
+  %x = load i32, ptr addrspace(1) %in ; expect: data-race
+  %u = trunc i64 %t to i32
+  %out.u = getelementptr i32, ptr addrspace(1) %out, i32 %u
+  store i32 %x, ptr addrspace(1) %out.u
+  ret void
+}
+
+; block: 2
+; out: 7 7
+define spir_kernel void @global_fence(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+  %t = call i64 @_Z12get_local_idj(i32 0)
+  %to.a = icmp eq i64 %t, 0
+  br i1 %to.a, label %a, label %b
+a:
+  store i32 7, ptr addrspace(1) %in
+  br label %b
+b:
+  call void @_Z7barrierj(i32 2)
+  %x = load i32, ptr addrspace(1) %in
+  %u = trunc i64 %t to i32
+  %out.u = getelementptr i32, ptr addrspace(1) %out, i32 %u
+  store i32 %x, ptr addrspace(1) %out.u
+  ret void
+}
+
+; type: f32
+; out: ~0.33333327
+define spir_kernel void @division_is_inexact(ptr addrspace(1) %out) {
+  %x = fdiv float 1.0, 3.0
+  store float %x, ptr addrspace(1) %out
+  ret void
+}
