@@ -68,7 +68,8 @@ void checkElement(const BufferState &Out, uint64_t Index, const std::string &Wan
   std::string Text = formatElement(Out.type(), Got.Bits);
   if (Got.How == Element::Kind::Bounded && Wanted.starts_with('~') && Text != "nan") {
     double Number = std::stod(Wanted.substr(1));
-    EXPECT_TRUE(Got.Low <= Number && Number <= Got.High && Got.High - Got.Low <= 1e-2 * std::max(1e-3, std::abs(Number)))
+    EXPECT_TRUE(Got.Low <= Number && Number <= Got.High &&
+                Got.High - Got.Low <= 1e-2 * std::max(1e-3, std::abs(Number)))
         << "element " << Index << " is from " << Got.Low << " to " << Got.High;
     return;
   }
@@ -91,7 +92,8 @@ void checkKernel(const llvm::Module &M, const std::string &Name, const Expected 
   if (E.Says.contains("changed")) {
     L.Main.Kernel += ".changed";
     Comparison Result = checkRefinement(R, M, ir::bind(M, L));
-    EXPECT_EQ(Result.Result == Verdict::Match ? "match" : Result.Why.Kind, E.get("changed")) << Result.Why.str();
+    EXPECT_EQ(Result.Result == Verdict::Match ? "match" : Result.Why.Kind, E.get("changed"))
+        << Result.Why.str();
     return;
   }
   EXPECT_EQ(R.Sampled, E.Says.contains("sampled"));
@@ -104,7 +106,8 @@ void checkKernel(const llvm::Module &M, const std::string &Name, const Expected 
 class Kernels : public testing::TestWithParam<const char *> {};
 
 TEST_P(Kernels, DoWhatTheirCommentsSay) {
-  Bytes Text = Bytes::fromFile(culprit::test::sourceDir() / "tests/interp/kernels" / (GetParam() + std::string(".ll")));
+  Bytes Text = Bytes::fromFile(culprit::test::sourceDir() / "tests/interp/kernels" /
+                               (GetParam() + std::string(".ll")));
   ir::OwnedModule M = ir::parse(Text.view());
   ASSERT_EQ(ir::verify(*M), std::nullopt);
   std::map<std::string, Expected> All = readExpectations(Text.view());
@@ -116,7 +119,8 @@ TEST_P(Kernels, DoWhatTheirCommentsSay) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Interp, Kernels,
-                         testing::Values("undefined", "instructions", "races", "lanes", "opencl", "floats", "refinement"),
+                         testing::Values("undefined", "instructions", "races", "lanes", "opencl",
+                                         "floats", "refinement"),
                          [](const auto &Info) { return std::string(Info.param); });
 
 } // namespace

@@ -1,4 +1,5 @@
-// Holds each scalar operation against LLVM's constant folder, and its flags against wider arithmetic.
+// Holds each scalar operation against LLVM's constant folder, and its flags against wider
+// arithmetic.
 #include "Harness.h"
 #include "culprit/ir/Bind.h"
 #include "culprit/support/Random.h"
@@ -27,9 +28,10 @@ constexpr unsigned Cell = 32;
 class Operation {
 public:
   /// The bits of `Unknown` are undef in %a.
-  Operation(const std::string &Text, const std::string &Type, std::string Result = "T", uint64_t Unknown = 0)
-      : Module(ir::parse(replaceAll(
-            fmt::format(R"(define void @k(ptr %out, ptr %in, i64 %n) {{
+  Operation(const std::string &Text, const std::string &Type, std::string Result = "T",
+            uint64_t Unknown = 0)
+      : Module(ir::parse(
+            replaceAll(fmt::format(R"(define void @k(ptr %out, ptr %in, i64 %n) {{
                            entry:
                              br label %loop
                            loop:
@@ -49,10 +51,12 @@ public:
                            done:
                              ret void
                            }})",
-                        Cell, Text, Result,
-                        Unknown ? fmt::format("%known = load T, ptr %pa %open = and T undef, {} %a = xor T %known, %open", Unknown)
-                                : "%a = load T, ptr %pa, align 8"),
-            "T", Type))) {
+                                   Cell, Text, Result,
+                                   Unknown ? fmt::format("%known = load T, ptr %pa %open = and T "
+                                                         "undef, {} %a = xor T %known, %open",
+                                                         Unknown)
+                                           : "%a = load T, ptr %pa, align 8"),
+                       "T", Type))) {
     for (Instruction &I : instructions(*Module->getFunction("k"))) {
       Tested = I.getName() == "r" ? &I : Tested;
       OperandType = I.getName() == "b" ? I.getType() : OperandType;
@@ -67,7 +71,11 @@ public:
     SmallVector<Constant *, 4> Given;
     for (Value *Operand : Tested->operands()) {
       auto *Known = dyn_cast<Constant>(Operand);
-      Given.push_back(Known ? Known : ConstantExpr::getBitCast(ConstantInt::get(Module->getContext(), X[Operand->getName()[0] - 'a']), OperandType));
+      Given.push_back(
+          Known ? Known
+                : ConstantExpr::getBitCast(
+                      ConstantInt::get(Module->getContext(), X[Operand->getName()[0] - 'a']),
+                      OperandType));
     }
     return ConstantFoldInstOperands(Tested, Given, Module->getDataLayout());
   }
@@ -76,10 +84,13 @@ public:
   std::vector<std::pair<APInt, APInt>> run(const std::vector<Operands> &Rows) const {
     std::string In(Rows.size() * 3 * Cell, 0);
     for (size_t I = 0; I < Rows.size() * 3; ++I)
-      std::memcpy(&In[I * Cell], Rows[I / 3][I % 3].getRawData(), Rows[I / 3][I % 3].getNumWords() * 8);
-    launch::Launch L{.Buffers = {{"out", launch::ElementType::U64, Bytes(std::string(Rows.size() * Cell, 0))},
-                                 {"in", launch::ElementType::U64, Bytes(std::move(In))}}};
-    L.Main.Args = {{launch::Arg::Address{"out"}}, {launch::Arg::Address{"in"}}, {uint64_t(Rows.size())}};
+      std::memcpy(&In[I * Cell], Rows[I / 3][I % 3].getRawData(),
+                  Rows[I / 3][I % 3].getNumWords() * 8);
+    launch::Launch L{
+        .Buffers = {{"out", launch::ElementType::U64, Bytes(std::string(Rows.size() * Cell, 0))},
+                    {"in", launch::ElementType::U64, Bytes(std::move(In))}}};
+    L.Main.Args = {
+        {launch::Arg::Address{"out"}}, {launch::Arg::Address{"in"}}, {uint64_t(Rows.size())}};
     Reference R = interpret(*Module, ir::bind(*Module, L));
     EXPECT_EQ(R.Result, Verdict::Ok) << R.Why.str();
     std::vector<std::pair<APInt, APInt>> Results;
@@ -107,14 +118,17 @@ std::vector<APInt> edgeValues(Type *T, Random &Dice) {
   std::vector<APInt> Values;
   if (T->isFloatingPointTy()) {
     const fltSemantics &S = T->getFltSemantics();
-    std::vector<APFloat> Floats{APFloat::getZero(S), APFloat::getInf(S), APFloat::getQNaN(S), APFloat::getLargest(S),
+    std::vector<APFloat> Floats{APFloat::getZero(S),     APFloat::getInf(S),
+                                APFloat::getQNaN(S),     APFloat::getLargest(S),
                                 APFloat::getSmallest(S), APFloat::getSmallestNormalized(S)};
     for (const char *Text : {"0.5", "1", "1.5", "2.5", "0.1", "127.5", "256", "2147483648"})
       Floats.emplace_back(S, Text);
     for (const APFloat &F : Floats)
       Values.insert(Values.end(), {F.bitcastToAPInt(), (-F).bitcastToAPInt()});
   } else {
-    for (const APInt &Near : {APInt(Width, 0), APInt::getSignedMinValue(Width), APInt(Width, Width, false, true), APInt::getOneBitSet(Width, Width / 2)})
+    for (const APInt &Near :
+         {APInt(Width, 0), APInt::getSignedMinValue(Width), APInt(Width, Width, false, true),
+          APInt::getOneBitSet(Width, Width / 2)})
       Values.insert(Values.end(), {Near - 1, Near, Near + 1, -Near - 2});
   }
   while (Values.size() < 36) {
@@ -143,7 +157,8 @@ std::vector<Operands> rowsFor(Type *T, StringRef Text) {
   return Rows;
 }
 
-void checkAgainstFolder(const std::string &Text, const std::string &Type, const std::string &Result = "T") {
+void checkAgainstFolder(const std::string &Text, const std::string &Type,
+                        const std::string &Result = "T") {
   SCOPED_TRACE(replaceAll(Text, "T", Type));
   Operation Op(Text, Type, Result);
   std::vector<Operands> Rows = rowsFor(Op.type(), Text);
@@ -162,20 +177,26 @@ void checkAgainstFolder(const std::string &Text, const std::string &Type, const 
     else if (Float && Float->isZero() && StringRef(Text).contains("num(")) // Either zero may win.
       Holds = Got.first.shl(1).isZero();
     else
-      Holds = Got.second.isAllOnes() && Got.first == (Float ? Float->getValue().bitcastToAPInt() : Wanted->getUniqueInteger());
+      Holds = Got.second.isAllOnes() && Got.first == (Float ? Float->getValue().bitcastToAPInt()
+                                                            : Wanted->getUniqueInteger());
     if (!Holds)
-      FAIL() << toString(X[0], 16, false) << ", " << toString(X[1], 16, false) << ", " << toString(X[2], 16, false)
-             << " gave " << toString(Got.first, 16, false) << " in the bits " << toString(Got.second, 16, false);
+      FAIL() << toString(X[0], 16, false) << ", " << toString(X[1], 16, false) << ", "
+             << toString(X[2], 16, false) << " gave " << toString(Got.first, 16, false)
+             << " in the bits " << toString(Got.second, 16, false);
   }
   EXPECT_GT(Compared, Rows.size() / 4);
 }
 
-std::string intrinsic(const std::string &Name, unsigned Count, const std::string &More = "", const std::string &Result = "T") {
-  return "call " + Result + " @llvm." + Name + "(" + std::string("T %a, T %b, T %c").substr(0, Count * 6 - 2) + More + ")";
+std::string intrinsic(const std::string &Name, unsigned Count, const std::string &More = "",
+                      const std::string &Result = "T") {
+  return "call " + Result + " @llvm." + Name + "(" +
+         std::string("T %a, T %b, T %c").substr(0, Count * 6 - 2) + More + ")";
 }
 
-constexpr const char *Binary[] = {"add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor"};
-constexpr const char *Predicates[] = {"eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"};
+constexpr const char *Binary[] = {"add", "sub",  "mul",  "udiv", "sdiv", "urem", "srem",
+                                  "shl", "lshr", "ashr", "and",  "or",   "xor"};
+constexpr const char *Predicates[] = {"eq",  "ne",  "ugt", "uge", "ult",
+                                      "ule", "sgt", "sge", "slt", "sle"};
 
 TEST(Operations, IntegerInstructionsAgreeWithTheFolder) {
   for (const char *Type : {"i1", "i8", "i17", "i32", "i64", "i65", "i200"}) {
@@ -193,7 +214,8 @@ TEST(Operations, IntegerInstructionsAgreeWithTheFolder) {
 
 TEST(Operations, IntegerIntrinsicsAgreeWithTheFolder) {
   for (const char *Type : {"i8", "i32", "i64", "i96"}) {
-    for (const char *Name : {"umin", "umax", "smin", "smax", "uadd.sat", "sadd.sat", "usub.sat", "ssub.sat"})
+    for (const char *Name :
+         {"umin", "umax", "smin", "smax", "uadd.sat", "sadd.sat", "usub.sat", "ssub.sat"})
       checkAgainstFolder(intrinsic(Name, 2), Type);
     for (const char *Name : {"scmp", "ucmp"})
       checkAgainstFolder(intrinsic(Name, 2, "", "i8"), Type, "i8");
@@ -212,13 +234,16 @@ TEST(Operations, FloatsAgreeWithTheFolder) {
   for (std::string Type : {"half", "bfloat", "float", "double"}) {
     for (std::string Name : {"fadd", "fsub", "fmul", "fdiv", "frem"})
       checkAgainstFolder(Name + " T %a, %b", Type);
-    for (std::string Name : {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true"})
+    for (std::string Name : {"false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq",
+                             "ugt", "uge", "ult", "ule", "une", "true"})
       checkAgainstFolder("fcmp " + Name + " T %a, %b", Type, "i1");
     checkAgainstFolder("fneg T %a", Type);
     checkAgainstFolder(intrinsic("fma", 3), Type);
-    for (const char *Name : {"minnum", "maxnum", "minimum", "maximum", "minimumnum", "maximumnum", "copysign"})
+    for (const char *Name :
+         {"minnum", "maxnum", "minimum", "maximum", "minimumnum", "maximumnum", "copysign"})
       checkAgainstFolder(intrinsic(Name, 2), Type);
-    for (const char *Name : {"fabs", "floor", "ceil", "trunc", "round", "roundeven", "rint", "nearbyint"})
+    for (const char *Name :
+         {"fabs", "floor", "ceil", "trunc", "round", "roundeven", "rint", "nearbyint"})
       if (Type != "bfloat")
         checkAgainstFolder(intrinsic(Name, 1), Type);
     checkAgainstFolder(intrinsic("is.fpclass", 1, ", i32 411", "i1"), Type, "i1");
@@ -241,7 +266,8 @@ TEST(Operations, FloatsAgreeWithTheFolder) {
 
 TEST(Operations, FlagsMakePoisonExactlyWhenBroken) {
   using Test = bool (*)(const APInt &, const APInt &);
-#define HOLDS(Expression) [](const APInt &A, [[maybe_unused]] const APInt &B) -> bool { return Expression; }
+#define HOLDS(Expression)                                                                          \
+  [](const APInt &A, [[maybe_unused]] const APInt &B) -> bool { return Expression; }
   constexpr unsigned Wide = 512;
   const std::tuple<const char *, const char *, Test> Rows[] = {
       {"add nuw T %a, %b", "T", HOLDS(A.zext(Wide) + B.zext(Wide) == (A + B).zext(Wide))},
@@ -271,14 +297,16 @@ TEST(Operations, FlagsMakePoisonExactlyWhenBroken) {
       std::vector<Operands> Inputs = rowsFor(Op.type(), Text);
       for (auto [X, Got] : zip(Inputs, Op.run(Inputs)))
         ASSERT_EQ(Got.second.isAllOnes(), Holds(X[0], X[1]))
-            << replaceAll(Text, "T", Type) << " of " << toString(X[0], 10, true) << ", " << toString(X[1], 10, true);
+            << replaceAll(Text, "T", Type) << " of " << toString(X[0], 10, true) << ", "
+            << toString(X[1], 10, true);
     }
   }
 }
 
 TEST(Operations, BitsThatUndefLeavesFixedAreTheSameForEveryValueOfIt) {
   constexpr uint64_t Unknown = 0b010010;
-  std::vector<std::pair<std::string, std::string>> Texts{{intrinsic("smin", 2), "T"}, {intrinsic("fshl", 3), "T"}, {intrinsic("ctpop", 1), "T"}};
+  std::vector<std::pair<std::string, std::string>> Texts{
+      {intrinsic("smin", 2), "T"}, {intrinsic("fshl", 3), "T"}, {intrinsic("ctpop", 1), "T"}};
   for (std::string Name : Binary)
     Texts.emplace_back(Name + " T %a, %b", "T");
   for (std::string Name : Predicates)
@@ -290,7 +318,8 @@ TEST(Operations, BitsThatUndefLeavesFixedAreTheSameForEveryValueOfIt) {
     for (auto [X, Got] : zip(Rows, Op.run(Rows))) {
       for (uint64_t Flip : {0b000000, 0b000010, 0b010000, 0b010010}) {
         auto *Wanted = dyn_cast<ConstantInt>(Op.fold({X[0] ^ Flip, X[1], X[2]}));
-        ASSERT_TRUE(Wanted ? !(Wanted->getValue() ^ Got.first).intersects(Got.second) : Got.second.isZero())
+        ASSERT_TRUE(Wanted ? !(Wanted->getValue() ^ Got.first).intersects(Got.second)
+                           : Got.second.isZero())
             << Text << " of " << X[0].getZExtValue() << ", " << X[1].getZExtValue();
       }
     }

@@ -85,6 +85,8 @@ public:
   /// Whether the thread keeps reading places that nothing changes. Asking starts the count afresh.
   bool takeSpin();
 
+  /// Undefined behaviour unless the access is allowed.
+  Place resolve(const Address &At, uint64_t Bytes, bool IsWrite);
   /// Undefined behaviour unless the bytes lie in one live object.
   void requireDereferenceable(const Address &At, uint64_t Bytes);
   /// The object that a pointer is into, if it is known and alive or dormant.
@@ -116,7 +118,6 @@ private:
     bool Bounded = true, Loose = false;
   };
 
-  Place resolve(const Address &At, uint64_t Bytes, bool IsWrite);
   [[noreturn]] void badAddress(uint64_t Generic, Value Pointer, uint64_t Bytes, bool IsWrite);
   void checkPromises(Place At, uint32_t Through, uint64_t Bytes, bool IsWrite);
   void markRace(Chunk &Data, const Conflict &With, const char *Reason);

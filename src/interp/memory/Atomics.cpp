@@ -29,7 +29,7 @@ uint8_t kindOf(Rmw::BinOp Op) {
   case Rmw::FSub:
     return kindOf(Rmw::FAdd);
   default:
-    return Races::Exchanges + 1 + Op;
+    return Races::Compares + 1 + Op;
   }
 }
 
@@ -269,16 +269,6 @@ std::pair<Value, Value> Access::compareExchange(const Address &To, unsigned Byte
   acquire(At, Order);
   Value Old = read(At, Bytes, Mode::Atomic).value(C);
   Value Found = C.flatten(Old, Width), Wanted = C.flatten(Expected, Width);
-  // The usual loop starts from a plain load, which races. Whatever that gave, the exchange succeeds
-  // only if it was right, so it counts as a choice.
-  auto FromRace = [&](Value V) {
-    return V.state() == State::Undef && C[C.originOf(V)].Why == Cause::Race;
-  };
-  auto Forgive = [&](Value V) { return FromRace(V) ? scheduled(exact(V.Bits), Width) : V; };
-  if (FromRace(Wanted)) {
-    Desired = Forgive(C.flatten(Desired, Width));
-    Wanted = Forgive(Wanted);
-  }
   Value Equal = exact(Old.Bits == Expected.Bits);
   for (Value V : {Found, Wanted}) {
     if (V.isExact())
@@ -287,7 +277,7 @@ std::pair<Value, Value> Access::compareExchange(const Address &To, unsigned Byte
     Equal = scheduled(Equal, 1);
   }
   if (Equal.Bits) {
-    write(At, {C, Desired, Bytes}, Mode::Atomic);
+    write(At, {C, Desired, Bytes}, Mode::Atomic, Races::Compares);
     release(At, Order, true);
   }
   return {Old, Equal};

@@ -118,7 +118,7 @@ static uint64_t place(Chooser &Choose, uint64_t &Cursor, const Allocation &A, ui
 
 Object &Memory::allocate(const Allocation &A) {
   bool IsShared = A.Where == Space::Shared;
-  if (A.Size > Limit)
+  if (!A.Initial && A.Size > Limit)
     charge(A.Size);
   uint64_t Base = IsShared ? place(C.Choose, NextShared, A, SmallGap, 2, false)
                            : place(C.Choose, NextGlobal, A, GlobalGap, 256, C.Choose.reverses());

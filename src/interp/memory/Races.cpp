@@ -117,10 +117,12 @@ Conflict Races::read(Place At, unsigned Size, bool Atomic, bool Observed) {
     return Result;
   Domain In = At.In->In;
   forEachCell(At, Size, [&](const Cell &Which) {
-    auto Note = [&](bool BothAtomic, uint32_t Thread, const Instruction *With) {
-      Result.Contended |= BothAtomic;
-      if (BothAtomic)
+    auto Note = [&](uint8_t Kind, uint32_t Thread, const Instruction *With) {
+      // A loop round `cmpxchg` starts with a plain load, as in LLVM's own expansion of `atomicrmw`.
+      if ((Atomic && Kind) || Kind == Compares) {
+        Result.Contended = true;
         return;
+      }
       Result.Bytes |= Which.Bytes;
       Result.Thread = Thread;
       Result.With = With;
@@ -128,14 +130,14 @@ Conflict Races::read(Place At, unsigned Size, bool Atomic, bool Observed) {
     if (const WriteCell *W = Which.In.Writes ? &Which.In.Writes[Which.Index] : nullptr) {
       if (Atomic && W->Atomic ? !Now.settles(W->Latest, In) || !Now.settles(W->Earlier, In)
                               : !hasSeenValue(*W, Which.At))
-        Note(Atomic && W->Atomic, W->Latest.Thread, W->By);
+        Note(W->Atomic, W->Latest.Thread, W->By);
       else if (!Atomic && W->Atomic && !isOver(W->Earlier, In))
-        Note(false, W->Earlier.Thread, W->By);
+        Note(W->Atomic, W->Earlier.Thread, W->By);
     }
     if (!Observed)
       return;
     if (const Hazards::Write *Later = nextHazard(Which, Atomic))
-      Note(Atomic && Later->Atomic, Later->From.Self.Thread, Later->By);
+      Note(Later->Atomic, Later->From.Self.Thread, Later->By);
     if (Result.Contended)
       return;
     Viewpoint Reader = Now;
@@ -145,7 +147,7 @@ Conflict Races::read(Place At, unsigned Size, bool Atomic, bool Observed) {
   return Result;
 }
 
-void Races::checkReaders(const Cell &Which, bool Atomic) {
+void Races::checkReaders(const Cell &Which, uint8_t Atomic) {
   if (!Which.In.Reads)
     return;
   ReadCell &Readers = Which.In.Reads[Which.Index];
@@ -172,14 +174,15 @@ Conflict Races::write(Place At, unsigned Size, uint8_t Changed, uint8_t Atomic) 
   forEachCell(At, Size, [&](const Cell &Which) {
     WriteCell &W = cellOf(Which.In.Writes, Which);
     // An update that changes nothing in this order may do so in another.
-    bool Changes = (Changed & Which.Bytes) || Atomic > Exchanges;
+    bool Changes = (Changed & Which.Bytes) || Atomic > Compares;
     if (Changes)
       checkReaders(Which, Atomic);
     if (Atomic && W.Atomic) {
       bool Rival = !Now.settles(W.Latest, In), OlderRival = !Now.settles(W.Earlier, In);
       if (Rival || OlderRival) {
         Result.Contended = true;
-        Result.Commutes &= W.Atomic == Atomic && (Atomic != Exchanges || !Changed);
+        Result.Commutes &=
+            Atomic > Compares ? W.Atomic == Atomic : W.Atomic <= Compares && !Changed;
       }
       W.Earlier = OlderRival ? W.Earlier : Rival ? W.Latest : Now.Self;
     } else if (Changes) {

@@ -33,7 +33,7 @@ struct Hazards {
     Viewpoint From;
     const llvm::Instruction *By;
     uint8_t Bytes; ///< Of the word.
-    bool Atomic;
+    uint8_t Atomic;
   };
   /// By object and word, in the order of time.
   llvm::DenseMap<std::pair<uint64_t, uint64_t>, std::vector<Write>> Writes;
@@ -52,8 +52,8 @@ struct Conflict {
 
 class Races {
 public:
-  /// `WriteCell::Atomic` for an operation that commutes with nothing but a store of the same value.
-  static constexpr uint8_t Exchanges = 1;
+  /// `WriteCell::Atomic` for the operations that commute only with a store of the same value.
+  static constexpr uint8_t Exchanges = 1, Compares = 2;
 
   Races(Context &C, Memory &Mem, const Hazards *Known) : C(C), Mem(Mem), Known(Known) {}
 
@@ -84,7 +84,7 @@ private:
   bool isOver(Stamp S, Domain In) const;
   bool hasSeenValue(const WriteCell &W, Place At) const;
   const Hazards::Write *nextHazard(const Cell &Which, bool Atomic) const;
-  void checkReaders(const Cell &Which, bool Atomic);
+  void checkReaders(const Cell &Which, uint8_t Atomic);
 
   Context &C;
   Memory &Mem;

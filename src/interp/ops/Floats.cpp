@@ -1,6 +1,6 @@
 #include "ops/Ops.h"
 
-#include <cmath>
+#include "value/QuickFloats.h"
 
 using namespace llvm;
 
@@ -23,18 +23,20 @@ struct Arithmetic {
   return O + 1;
 }
 
-template <class Float> using WordOf = std::conditional_t<sizeof(Float) == 4, uint32_t, uint64_t>;
-template <class Float>
-constexpr Format FormatOf = sizeof(Float) == 4 ? Format::Single : Format::Double;
+using quick::isOrdinary;
+using quick::toFloat;
 
-template <class Float> Float toFloat(uint64_t Bits) {
-  return std::bit_cast<Float>(static_cast<WordOf<Float>>(Bits));
-}
-
-/// Neither zero, tiny nor beyond the finite numbers: no flag and no flushing touches it.
-template <class Float> bool isOrdinary(Float Number) {
-  return std::abs(Number) > std::numeric_limits<Float>::min() &&
-         std::abs(Number) <= std::numeric_limits<Float>::max();
+template <FloatOp Kind, class Float>
+[[gnu::noinline]] const Op *boundedArithmetic(const Op *O, Value *R, Machine &M) {
+  std::optional<Value> Result;
+  if constexpr (Kind != FloatOp::Div)
+    if (!M.C.Concrete)
+      Result =
+          quick::boundedOp<Kind, Float>(R[O->A], R[O->B], R[O->C], O->extra<Arithmetic>().Rules);
+  if (!Result)
+    return slowArithmetic(O, R, M);
+  R[O->D] = *Result;
+  return O + 1;
 }
 
 template <FloatOp Kind, class Float> Float compute(Float A, Float B, Float C) {
@@ -55,14 +57,14 @@ template <FloatOp Kind, class Float> Float compute(Float A, Float B, Float C) {
 /// For correctly rounded operations. `Code` says that zeros keep their signs.
 template <FloatOp Kind, class Float> const Op *arithmetic(const Op *O, Value *R, Machine &M) {
   const Value &A = R[O->A], &B = R[O->B], &C = R[O->C];
-  if (A.Tag | B.Tag | C.Tag) [[unlikely]]
-    CULPRIT_TAIL slowArithmetic(O, R, M);
+  if (A.Tag | B.Tag | C.Tag)
+    CULPRIT_TAIL boundedArithmetic<Kind, Float>(O, R, M);
   auto X = toFloat<Float>(A.Bits), Y = toFloat<Float>(B.Bits), Z = toFloat<Float>(C.Bits);
   Float Result = compute<Kind>(X, Y, Z);
   auto IsPlain = [&](Float Number) { return isOrdinary(Number) || (Number == 0 && O->Code); };
   if (!IsPlain(X) || !IsPlain(Y) || !IsPlain(Z) || !IsPlain(Result)) [[unlikely]]
     CULPRIT_TAIL slowArithmetic(O, R, M);
-  R[O->D] = {std::bit_cast<WordOf<Float>>(Result), 0, 0};
+  R[O->D] = {quick::toBits(Result), 0, 0};
   CULPRIT_GO(O + 1);
 }
 
@@ -76,13 +78,14 @@ Handler arithmeticHandler(FloatOp Kind, const FloatRules &Rules, bool Concrete) 
   case FloatOp::Sub:
     return arithmetic<FloatOp::Sub, Float>;
   case FloatOp::Mul:
-    return Rules.Fuse && !Concrete ? slowArithmetic : arithmetic<FloatOp::Mul, Float>;
+    return Rules.Fuse && !Concrete ? boundedArithmetic<FloatOp::Mul, Float>
+                                   : arithmetic<FloatOp::Mul, Float>;
   case FloatOp::Div:
     return arithmetic<FloatOp::Div, Float>;
   case FloatOp::Fma:
     return arithmetic<FloatOp::Fma, Float>;
   case FloatOp::MulAdd:
-    return Concrete ? arithmetic<FloatOp::Fma, Float> : slowArithmetic;
+    return Concrete ? arithmetic<FloatOp::Fma, Float> : boundedArithmetic<FloatOp::MulAdd, Float>;
   default:
     return slowArithmetic;
   }

@@ -19,7 +19,7 @@ constexpr int64_t TurnSteps = 1 << 14;
 /// After so many steps a group lets another start, in case it is waiting in a way that we miss.
 constexpr uint64_t GroupTurnSteps = 1 << 26;
 constexpr unsigned RoundsBeforeStall = 16;
-constexpr uint64_t MaxVainPolls = 1 << 20;
+constexpr uint64_t MaxVainPolls = 1 << 18;
 /// A grid beyond the limit is sampled with this part of it.
 constexpr uint64_t SampleFraction = 8;
 constexpr uint64_t MaxGroupSize = 1 << 16;

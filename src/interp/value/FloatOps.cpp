@@ -50,7 +50,7 @@ bool hidesExtreme(FloatOp Op, Format F, const FloatInputs &In) {
 /// Makes room for the unrounded product, which a fused addition would see. False if it overflowed.
 bool allowFusing(Format F, const FloatInputs &In, Span &Result) {
   if (reachesInfinity(F, Result))
-    return reachesInfinity(F, In.Spans[0]) || reachesInfinity(F, In.Spans[1]);
+    return In.allPoints() && (reachesInfinity(F, In.Spans[0]) || reachesInfinity(F, In.Spans[1]));
   if (!In.allPoints()) {
     Result.Low -= Result.Low != 0;
     Result.High += Result.High != -1;
@@ -109,6 +109,9 @@ Span absolute(Span S) {
 Value signOp(Context &C, FloatOp Op, Format F, ArrayRef<Value> Operands, const FloatRules &Rules) {
   unsigned Width = widthOf(F);
   Value A = applyFlags(C, F, Operands[0], Rules), Sign = exact(0);
+  if (A.isExact() && Op != FloatOp::CopySign && Rules.Tiny != Denormals::Flush &&
+      magnitude(F, A.Bits))
+    return exact(Op == FloatOp::Neg ? A.Bits ^ signBit(F) : magnitude(F, A.Bits));
   // An instruction with a flushing modifier flushes here too; LLVM's own never do.
   if (Rules.Tiny == Denormals::Flush)
     A = floatOp(C, FloatOp::Canonicalize, F, A, {.Tiny = Denormals::Flush});
@@ -297,6 +300,10 @@ Integer floatToInt(Context &C, Format F, Value A, const ToInteger &How) {
   FloatInputs In(C, F, A, {.Tiny = How.Tiny});
   bool Fits = true;
   auto Convert = [&](int64_t Ordinal) {
+    double Whole = std::trunc(toDouble(F, fromOrdinal(F, Ordinal)));
+    if (How.Rounding == RoundingMode::TowardZero && How.Width >= 32 && Whole < 0x1p31 &&
+        Whole >= (How.Signed ? -0x1p31 : 0))
+      return APInt(How.Width, static_cast<int64_t>(Whole), How.Signed);
     APSInt Result(How.Width, !How.Signed);
     bool IsExact = false;
     Fits &=
@@ -333,6 +340,11 @@ Value intToFloat(Context &C, Format F, const Integer &A, bool Signed, const Floa
   if (A.isPoison())
     return Context::poison(A.From);
   auto Convert = [&](const APInt &Bits) {
+    if (Signed ? Bits.isSignedIntN(53) : Bits.isIntN(53))
+      return fromDouble(F,
+                        static_cast<double>(Signed ? Bits.getSExtValue()
+                                                   : static_cast<int64_t>(Bits.getZExtValue())),
+                        Rules.Rounding);
     APFloat Result(semanticsOf(F));
     Result.convertFromAPInt(Bits, Signed, Rules.Rounding);
     return Result.bitcastToAPInt().getZExtValue();

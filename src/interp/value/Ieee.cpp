@@ -45,6 +45,31 @@ std::optional<uint64_t> onHost(FloatOp Op, const uint64_t *Bits) {
   }
 }
 
+/// A double has more than twice the digits of the other formats, so rounding twice does no harm.
+std::optional<uint64_t> inDouble(FloatOp Op, Format F, const uint64_t *Bits) {
+  double A = toDouble(F, Bits[0]), B = operandCount(Op) > 1 ? toDouble(F, Bits[1]) : 0;
+  if (Op >= FloatOp::MinNum && Op <= FloatOp::MaximumNum) {
+    bool Least = Op == FloatOp::MinNum || Op == FloatOp::Minimum || Op == FloatOp::MinimumNum;
+    return A < B ? Bits[!Least] : B < A ? std::optional(Bits[Least]) : std::nullopt;
+  }
+  switch (Op) {
+  case FloatOp::Add:
+    return fromDouble(F, A + B);
+  case FloatOp::Sub:
+    return fromDouble(F, A - B);
+  case FloatOp::Mul:
+    return fromDouble(F, A * B);
+  case FloatOp::Div:
+    return fromDouble(F, A / B);
+  case FloatOp::Floor:
+    return fromDouble(F, std::floor(A));
+  case FloatOp::Trunc:
+    return fromDouble(F, std::trunc(A));
+  default:
+    return std::nullopt;
+  }
+}
+
 } // namespace
 
 unsigned operandCount(FloatOp Op) {
@@ -128,6 +153,8 @@ uint64_t ieeeFloatOp(FloatOp Op, Format F, const uint64_t *Operands, RoundingMod
     Result = onHost<float, uint32_t>(Op, Operands);
   else if (Mode == RoundingMode::NearestTiesToEven && F == Format::Double)
     Result = onHost<double, uint64_t>(Op, Operands);
+  if (!Result && Mode == RoundingMode::NearestTiesToEven)
+    Result = inDouble(Op, F, Operands);
   return Result ? *Result : softwareFloatOp(Op, F, Operands, Mode);
 }
 

@@ -56,6 +56,17 @@ uint64_t fromDouble(Format F, double Number, RoundingMode Mode) {
     return std::bit_cast<uint64_t>(Number);
   if (F == Format::Single && Mode == RoundingMode::NearestTiesToEven)
     return std::bit_cast<uint32_t>(static_cast<float>(Number));
+  if (Mode == RoundingMode::NearestTiesToEven && Number != 0) {
+    // Between normal numbers, rounding is an addition and a shift, and a carry lands in the
+    // exponent.
+    unsigned Dropped = 52 - fractionBits(F);
+    uint64_t Bits = std::bit_cast<uint64_t>(std::abs(Number));
+    uint64_t Bias = F == Format::Half ? 15 : 127;
+    uint64_t Rounded = ((Bits + lowBits(Dropped - 1) + (Bits >> Dropped & 1)) >> Dropped) -
+                       ((1023 - Bias) << fractionBits(F));
+    if (Rounded > lowBits(fractionBits(F)) + 1 && Rounded < infinityBits(F))
+      return Rounded | (Number < 0 ? signBit(F) : 0);
+  }
   APFloat Converted(Number);
   bool Inexact = false;
   Converted.convert(semanticsOf(F), Mode, &Inexact);

@@ -4,7 +4,6 @@ target triple = "nvptx64-nvidia-cuda"
 %pair = type { i8, i32 }
 @numbers = global [3 x i32] [i32 10, i32 20, i32 30]
 @nested = constant { i8, [1 x ptr] } { i8 1, [1 x ptr] [ptr getelementptr (i32, ptr @numbers, i32 2)] }
-@distance = constant i64 sub (i64 ptrtoint (ptr getelementptr (i8, ptr @numbers, i32 4) to i64), i64 ptrtoint (ptr @numbers to i64))
 @other = alias i32, getelementptr (i32, ptr @numbers, i32 1)
 @methods = constant [2 x ptr] [ptr @factorial, ptr @twice]
 
@@ -37,7 +36,7 @@ define void @addresses_in_initialisers(ptr %out) {
   %p = load ptr, ptr getelementptr (i8, ptr @nested, i32 8)
   %x = load i32, ptr %p
   store i32 %x, ptr %out
-  %d = load i32, ptr @distance
+  %d = trunc i64 sub (i64 ptrtoint (ptr getelementptr (i8, ptr @numbers, i32 4) to i64), i64 ptrtoint (ptr @numbers to i64)) to i32
   %out.1 = getelementptr i32, ptr %out, i32 1
   store i32 %d, ptr %out.1
   %y = load i32, ptr @other
