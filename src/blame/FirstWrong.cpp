@@ -5,14 +5,17 @@
 // value, which may be enough to stop the faulty fold. So values whose log hides the bug are halved
 // until the rest can be seen, and the report says which could not.
 //
-// Only the kernel's own instructions are logged: a call stands for all that its callee does.
+// Only the kernel's own instructions are logged. Its calls are inlined first, if the bug survives
+// that; otherwise a call stands for all that its callee does.
 #include "Probes.h"
 #include "Steps.h"
 
 #include "culprit/interp/Trace.h"
 #include "culprit/ir/Bind.h"
 #include "culprit/ir/Module.h"
+#include "culprit/oracle/Rewriting.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
@@ -26,6 +29,7 @@ namespace culprit::blame {
 namespace {
 
 constexpr unsigned MaxProbeRuns = 24;
+constexpr size_t MaxNamed = 6;
 constexpr uint64_t MaxTracedSteps = 20'000'000;
 
 std::string textOf(const Value &V) {
@@ -127,15 +131,27 @@ struct Sighting {
   uint64_t Step = 0;
   interp::ThreadId Thread;
   std::vector<std::string> Operands;
+  SetVector<const Instruction *> Writers; ///< Of the bytes that a load read.
 };
 
 /// Finds the earliest of some moments, and the operands that the thread held then.
 class Earliest final : public Timeline {
 public:
   Earliest(const Kernel &K, std::set<Moment> Wanted) : Timeline(K), Wanted(std::move(Wanted)) {
-    for (const Moment &M : this->Wanted)
+    for (const Moment &M : this->Wanted) {
+      WantsLoad |= isa<LoadInst>(K.Code[M.Instruction]);
       for (const Value *Operand : K.Code[M.Instruction]->operand_values())
         Held[{Operand, M.Thread}];
+    }
+  }
+  void accessed(const interp::ThreadId &, const Instruction &I, const interp::Location &Where,
+                uint64_t Size, bool IsWrite) override {
+    Read.clear();
+    for (uint64_t Byte = 0; !Found && WantsLoad && Byte < Size; ++Byte)
+      if (IsWrite)
+        Writers[{Where.Object, Where.Offset + Byte}] = &I;
+      else if (const Instruction *Writer = Writers.lookup({Where.Object, Where.Offset + Byte}))
+        Read.insert(Writer);
   }
   std::optional<Sighting> Found;
 
@@ -144,7 +160,8 @@ private:
                const interp::TracedValue *Result) override {
     const Instruction &I = *K.Code[Now.Instruction];
     if (!Found && Wanted.contains(Now))
-      Found = {Now, Step, Id, isa<PHINode>(I) ? std::vector<std::string>() : operands(I, Now)};
+      Found = {Now, Step, Id, isa<PHINode>(I) ? std::vector<std::string>() : operands(I, Now),
+               Read};
     if (auto Slot = Held.find({&I, Now.Thread}); !Found && Result && Slot != Held.end())
       Slot->second = describe(*Result);
   }
@@ -172,6 +189,9 @@ private:
 
   std::set<Moment> Wanted;
   std::map<std::pair<const Value *, uint64_t>, std::string> Held;
+  bool WantsLoad = false;
+  DenseMap<std::pair<uint64_t, uint64_t>, const Instruction *> Writers; ///< By object and byte.
+  SetVector<const Instruction *> Read; ///< The writers behind the latest access.
 };
 
 /// How a value is wrong.
@@ -186,7 +206,8 @@ struct Departure {
 
 class Finder {
 public:
-  explicit Finder(Inquiry &Q) : Q(Q), K(Q.Case), Counted(K, Q.Seen.Differences.front()) {}
+  Finder(Inquiry &Q, const ir::Case &C)
+      : Q(Q), Case(C), K(C), Counted(K, Q.Seen.Differences.front()) {}
   void find();
 
 private:
@@ -200,6 +221,7 @@ private:
   void mention(const std::vector<Probe> &Probes, std::string_view What);
 
   Inquiry &Q;
+  const ir::Case &Case;
   Kernel K;
   Census Counted;
   unsigned Runs = 0;
@@ -230,7 +252,7 @@ void Finder::record(const std::map<Moment, Departure> &Wrong) {
 Answer Finder::tryProbes(ArrayRef<Probe> Probes) {
   std::optional<ProbedCase> Probed;
   try {
-    Probed.emplace(Q.Case, Probes, Q.LlvmMajor);
+    Probed.emplace(Case, Probes, Q.LlvmMajor);
   } catch (const Error &Refusal) {
     WhyUnseen = Refusal.what();
     return Answer::CannotTell;
@@ -280,7 +302,6 @@ void Finder::watch(ArrayRef<Probe> Probes) {
 }
 
 void Finder::mention(const std::vector<Probe> &Probes, std::string_view What) {
-  constexpr size_t MaxNamed = 6;
   std::vector<std::string> Names;
   size_t Count = 0;
   for (const Probe &P : Probes)
@@ -302,8 +323,23 @@ void Finder::find() {
              Departure(D, fmt::format(", the value for {}[{}]", D.Buffer, D.Index))}});
   if (!Best && Unseen.empty() && D.Expected.How == interp::Element::Kind::Unwritten)
     Q.evidence("No value was seen to go wrong: a store runs, or lands, where it should not.");
+  if (Best && isa<LoadInst>(K.Code[Best->When.Instruction]))
+    for (const Instruction *Writer : Best->Writers.getArrayRef().take_front(MaxNamed))
+      Q.evidence(fmt::format("The load that goes wrong should read what this wrote: {}: {}",
+                             ir::location(*Writer), ir::describe(*Writer)));
   mention(Hiding, "cannot be observed: that hides the bug.");
   mention(Unseen, fmt::format("could not be observed: {}.", WhyUnseen));
+}
+
+ir::Case withCallsInlined(Inquiry &Q) {
+  auto Tried = find_if(Q.Found.Trials, [](const Trial &T) {
+    return !T.AfterPasses && T.Rewrites == std::vector<std::string>{"inline-all-calls"};
+  });
+  if (Tried == Q.Found.Trials.end() || Tried->Result != Trial::Effect::NoEffect)
+    return Q.Case;
+  Q.evidence("The failure is the same with all calls inlined, so values were observed there.");
+  return Q.caseWith(
+      oracle::applyRewrites(Q.Case, {{Tried->Rewrites[0]}}, {.LlvmMajor = Q.LlvmMajor}).Ir);
 }
 
 } // namespace
@@ -316,7 +352,7 @@ void findFirstWrongValue(Inquiry &Q) {
   if (Q.Oracle.reference(Q.Case, Q.Route)->Steps > MaxTracedSteps)
     Q.note("The launch is too long to look for the first wrong value. Reduce the case first.");
   else
-    Finder(Q).find();
+    Finder(Q, withCallsInlined(Q)).find();
 }
 
 } // namespace culprit::blame

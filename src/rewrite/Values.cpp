@@ -38,6 +38,19 @@ bool isDefined(const Value &V) { return isDefined(V, MaxAnalysisRecursionDepth);
 
 Value *frozen(IRBuilderBase &B, Value *V) { return isDefined(*V) ? V : B.CreateFreeze(V); }
 
+Value *productHigh(IRBuilderBase &B, Value *X, Value *Y) {
+  unsigned Bits = X->getType()->getScalarSizeInBits();
+  auto Low = [&](Value *V) { return B.CreateAnd(V, APInt::getLowBitsSet(Bits, Bits / 2)); };
+  auto High = [&](Value *V) { return B.CreateLShr(V, Bits / 2); };
+  Value *X0 = Low(X), *X1 = High(X), *Y0 = Low(Y), *Y1 = High(Y);
+  Value *Carry = High(B.CreateMul(X0, Y0));
+  Value *First = B.CreateAdd(B.CreateMul(X1, Y0), Carry);
+  Value *Cross = B.CreateMul(X0, Y1);
+  Value *Second = High(B.CreateAdd(Cross, Low(First)));
+  Value *Top = B.CreateAdd(B.CreateMul(X1, Y1), Second);
+  return B.CreateAdd(Top, High(First));
+}
+
 Function &moveToSignature(Function &Old, ArrayRef<Type *> Parameters) {
   Function &New =
       *Function::Create(FunctionType::get(Old.getReturnType(), Parameters, Old.isVarArg()),

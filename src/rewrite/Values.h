@@ -16,6 +16,9 @@ bool isDefined(const llvm::Value &V);
 /// The value in a form that may be used twice, branched on or divided by.
 llvm::Value *frozen(llvm::IRBuilderBase &B, llvm::Value *V);
 
+/// The high half of the unsigned product, from products of half words. Both must be defined.
+llvm::Value *productHigh(llvm::IRBuilderBase &B, llvm::Value *X, llvm::Value *Y);
+
 /// A new stack slot in the entry block, in the layout's address space.
 llvm::AllocaInst *makeSlot(llvm::Function &F, llvm::Type *T, const llvm::Twine &Name);
 

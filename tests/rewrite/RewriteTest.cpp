@@ -160,8 +160,8 @@ TEST(Hazards, OfTheMetalCasesAreFound) {
 /// Runs `Body`, which computes the i32 %r from the i32 %a and %b, on all pairs below `Count`.
 Subject allPairs(unsigned Count, const std::string &Body) {
   return Subject(
-      ir::makeCase(fmt::format(R"(target triple = "nvptx64-nvidia-cuda"
-        define ptx_kernel void @k(ptr %out) {{
+      ir::makeCase(fmt::format(R"(target triple = "spir64"
+        define spir_kernel void @k(ptr addrspace(1) %out) {{
         entry:
           br label %loop
         loop:
@@ -169,8 +169,8 @@ Subject allPairs(unsigned Count, const std::string &Body) {
           %a = udiv i32 %i, {0}
           %b = urem i32 %i, {0}
           {1}
-          %to = getelementptr i32, ptr %out, i32 %i
-          store i32 %r, ptr %to
+          %to = getelementptr i32, ptr addrspace(1) %out, i32 %i
+          store i32 %r, ptr addrspace(1) %to
           %next = add i32 %i, 1
           %more = icmp ult i32 %next, {2}
           br i1 %more, label %loop, label %done
@@ -262,6 +262,37 @@ TEST(Widening, AgreesWhateverTheHighBitsHold) {
   Check("%z = call i5 @llvm.smax(i5 %x, i5 %y)");
   Check("%f = sitofp i5 %x to float\n%z = fptosi float %f to i7", "i7");
   Check("%v = bitcast i5 %x to <5 x i1>\n%z = extractelement <5 x i1> %v, i5 %y", "i1");
+}
+
+TEST(Widening, SplitsWhatSpirCannotHold) {
+  const char *Body = R"(%p = zext i32 %a to {0}
+      %q = sext i32 %b to {0}
+      %x = mul {0} %p, -11400714819323198485
+      %y = mul {0} %q, 14029467366897019727
+      %odd = trunc i32 %i to i1
+      {1}
+      %top = lshr {0} %z, 63
+      %mixed = xor {0} %top, %z
+      %all = add {0} %mixed, %y
+      %word = trunc {0} %all to i64
+      %rest = urem i64 %word, 4294967291
+      %r = trunc i64 %rest to i32)";
+  std::vector<std::string> Steps{
+      "%z = select i1 %odd, T %x, T %y",
+      "%slot = alloca [2 x i64], align 16\nstore T %x, ptr %slot\n%z = load T, ptr %slot"};
+  for (const char *Op : {"add", "sub", "mul", "or"})
+    Steps.push_back(fmt::format("%z = {} T %x, %y", Op));
+  for (const char *Op : {"shl", "lshr", "ashr"})
+    Steps.push_back(fmt::format("%n = mul T %q, 4\n%z = {} T %x, %n", Op));
+  for (const char *Predicate : {"eq", "ne", "slt", "uge"})
+    Steps.push_back(fmt::format("%c = icmp {} T %x, %y\n%z = sext i1 %c to T", Predicate));
+  for (const char *Wide : {"i65", "i128"})
+    for (const std::string &Step : Steps) {
+      Subject S = allPairs(32, fmt::format(fmt::runtime(Body), Wide, replaceAll(Step, "T", Wide)));
+      EXPECT_EQ(S.problem({"widen-odd-integers"}), "") << Wide << Step;
+      EXPECT_THAT(S.Text, AllOf(HasSubstr("i64"), Not(testing::ContainsRegex(" i(65|128)"))))
+          << Step;
+    }
 }
 
 /// The kernels of the corpus and the tests that have a launch, by the folder of their kind.

@@ -74,18 +74,7 @@ struct Expander : IRBuilder<> {
     return CreateSelect(Wrapped, Limit, Result);
   }
 
-  /// The high half of the product, from the products of half words.
-  Value *unsignedHigh() {
-    auto Low = [&](Value *V) { return CreateAnd(V, APInt::getLowBitsSet(Bits, Bits / 2)); };
-    auto High = [&](Value *V) { return CreateLShr(V, Bits / 2); };
-    Value *X0 = Low(X), *X1 = High(X), *Y0 = Low(Y), *Y1 = High(Y);
-    Value *Carry = High(CreateMul(X0, Y0));
-    Value *First = CreateAdd(CreateMul(X1, Y0), Carry);
-    Value *Cross = CreateMul(X0, Y1);
-    Value *Second = High(CreateAdd(Cross, Low(First)));
-    Value *Top = CreateAdd(CreateMul(X1, Y1), Second);
-    return CreateAdd(Top, High(First));
-  }
+  Value *unsignedHigh() { return productHigh(*this, X, Y); }
   Value *signedHigh() {
     Value *Result = unsignedHigh();
     for (auto [Negative, Other] : {std::pair(X, Y), std::pair(Y, X)})

@@ -2,10 +2,11 @@
 // look through that `trunc`, so it is gone once they are all widened. The high bits of a wide value
 // are arbitrary: an operation that needs them clears or sign-fills them itself.
 //
-// Parameters, calls and the fields of aggregates keep their types. So does a width above 64 on the
-// targets that have no i128, and any width above 128.
+// On the targets that have no i128, that is then split in two. Parameters, calls and the fields of
+// aggregates keep their types, and so does any width above 128.
 #include "Table.h"
 #include "Values.h"
+#include "WideIntegers.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -18,11 +19,10 @@ enum class Fill { Any, Zero, Sign };
 
 unsigned bitsOf(const Value *V) { return V->getType()->getScalarSizeInBits(); }
 
-bool isOdd(const Type *T, const Module &M) {
-  target::Family Family = target::targetOf(M).Id;
-  unsigned Widest = Family == target::Family::Spir || Family == target::Family::Air ? 64 : 128;
-  unsigned Bits = T->getScalarSizeInBits();
-  return T->isIntOrIntVectorTy() && Bits > 1 && Bits < Widest && (Bits < 8 || !isPowerOf2_32(Bits));
+bool isOdd(const Value *V) {
+  unsigned Bits = bitsOf(V);
+  return V->getType()->isIntOrIntVectorTy() && Bits > 1 && Bits < 128 &&
+         (Bits < 8 || !isPowerOf2_32(Bits));
 }
 
 class Widener {
@@ -31,8 +31,7 @@ public:
   void run();
 
 private:
-  bool isOdd(const Value *V) const { return rewrite::isOdd(V->getType(), *I.getModule()); }
-  Type *wideType(const Value *V) const {
+  static Type *wideType(const Value *V) {
     return isOdd(V) ? V->getType()->getWithNewBitWidth(std::max(8u, bit_ceil(bitsOf(V))))
                     : V->getType();
   }
@@ -164,8 +163,7 @@ void Widener::run() {
 }
 
 bool needsWidening(const Instruction &I) {
-  auto IsOdd = [&](const Value *V) { return isOdd(V->getType(), *I.getModule()); };
-  if (!IsOdd(&I) && none_of(I.operand_values(), IsOdd))
+  if (!isOdd(&I) && none_of(I.operand_values(), isOdd))
     return false;
   bool IsLittle = I.getDataLayout().isLittleEndian();
   if (isa<LoadInst, StoreInst>(I))
@@ -177,9 +175,9 @@ bool needsWidening(const Instruction &I) {
   }
   // These are the borders between widened values and those that keep their type.
   if (isa<TruncInst>(I))
-    return IsOdd(I.getOperand(0)) && (IsOdd(&I) || isa<TruncInst>(I.getOperand(0)));
+    return isOdd(I.getOperand(0)) && (isOdd(&I) || isa<TruncInst>(I.getOperand(0)));
   if (isa<ZExtInst, SExtInst>(I))
-    return IsOdd(&I) || isa<TruncInst>(I.getOperand(0));
+    return isOdd(&I) || isa<TruncInst>(I.getOperand(0));
   return isa<BinaryOperator, CastInst, ICmpInst, SelectInst, PHINode, FreezeInst, SwitchInst,
              GetElementPtrInst, ExtractElementInst, InsertElementInst, ShuffleVectorInst,
              MinMaxIntrinsic>(I);
@@ -188,9 +186,13 @@ bool needsWidening(const Instruction &I) {
 } // namespace
 
 void findOddIntegers(Module &M, EditList &Edits) {
+  target::Family Family = target::targetOf(M).Id;
+  bool HasI128 = Family != target::Family::Spir && Family != target::Family::Air;
   for (Instruction &I : all(M))
     if (needsWidening(I))
       Edits.add(I, [](Instruction &J) { Widener(J).run(); });
+    else if (!HasI128 && canSplitInHalves(I))
+      Edits.add(I, splitInHalves);
 }
 
 } // namespace culprit::rewrite
