@@ -21,10 +21,6 @@ std::string logOf(const Observation &Seen, Stage Of) {
   return Output ? Output->Log : std::string();
 }
 
-bool hungSharedDevice(const Observation &Seen) {
-  return Seen.Used.SharedDevice && Seen.Result == Verdict::Hang && Seen.LastStage == Stage::Run;
-}
-
 Observation notRun(Verdict Result, Diagnostic Why) {
   Observation Nothing;
   Nothing.Result = Result;

@@ -21,9 +21,6 @@ Answer answerOf(const Observation &Seen);
 std::string outputOf(const Observation &Seen, Stage Of);
 std::string logOf(const Observation &Seen, Stage Of);
 
-/// Whether a launch hung on a GPU that others use. Nothing like it may be launched there again.
-bool hungSharedDevice(const Observation &Seen);
-
 /// An observation of something that was not run.
 Observation notRun(Verdict Result, Diagnostic Why);
 

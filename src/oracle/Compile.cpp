@@ -59,6 +59,7 @@ void Route::compile(Stage Last) {
     rewrite(V.Rewrites, "rewritten.ll");
     if (V.Against)
       takeForeignIr(*V.Against, "--against");
+    exportKernels();
     prepareText();
   }
   auto RunPart = [&](Stage Part) {
@@ -152,6 +153,17 @@ void Route::writeFor(unsigned Major) {
     prepareText();
 }
 
+/// A compiler would delete a kernel that is internal, or hide it.
+void Route::exportKernels() {
+  if (!Case.source().HasLaunch || isBitcode(Code))
+    return;
+  for (const launch::BoundDispatch &D : Case.bound().Dispatches)
+    if (const llvm::Function *F = module().getFunction(D.Kernel); F && F->hasLocalLinkage()) {
+      note(fmt::format("@{} was given external linkage", D.Kernel));
+      setIr(exportFunction(Code, D.Kernel));
+    }
+}
+
 void Route::prepareText() {
   Seen.LastStage = Stage::Parser;
   if (Unread && Llvm.Major < ir::LinkedLlvm && !readsAlike())
@@ -168,6 +180,8 @@ void Route::prepareText() {
   std::string Name = Cpu == "native" ? llvm::sys::getHostCPUName().str() : Cpu;
   Code = replaceAttribute(replaceAttribute(std::move(Code), "target-cpu", Name), "target-features",
                           "");
+  if (ChangedIr)
+    setIr(Code);
   std::erase_if(Seen.Stages, [](const StageOutput &S) { return S.Of == Stage::Parser; });
   Seen.Stages.push_back({Stage::Parser, "input.ll", Code});
 }

@@ -3,13 +3,22 @@
 #include "culprit/interp/Compare.h"
 
 #include <fmt/format.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/AttributeMask.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 namespace culprit::oracle {
+namespace {
 
+Error cannotTell(const char *Kind, const std::string &Why, const char *Remedy) {
+  return {Verdict::Inconclusive,
+          Diagnostic{Kind, "the results differ, but " + Why}.add("try", Remedy)};
+}
+
+/// The host reads and writes a variable behind the compiler's back unless the IR says that it does.
 void checkGlobalsVisible(const Subject &Case) {
   llvm::SmallVector<llvm::GlobalValue *> Used;
   for (bool CompilerUsed : {false, true})
@@ -18,33 +27,105 @@ void checkGlobalsVisible(const Subject &Case) {
     const llvm::GlobalVariable *G = Case.module().getNamedGlobal(B.Name);
     bool Hidden = G && G->hasLocalLinkage() && !llvm::is_contained(Used, G);
     if (Hidden || (G && !B.KeepsInitializer && G->isConstant() && G->hasDefinitiveInitializer()))
-      throw Error(Verdict::Inconclusive,
-                  Diagnostic{"hidden-global", fmt::format("the results differ, but the compiler "
-                                                          "need not let the launch reach @{}",
-                                                          B.Name)}
-                      .add("try", "give it external linkage and mark it externally_initialized"));
+      throw cannotTell("hidden-global", "the compiler need not let the launch reach @" + B.Name,
+                       "give it external linkage and mark it externally_initialized");
   }
+}
+
+/// No launch runs them, but a pass may fold what they do into the initialisers.
+void checkNoConstructors(const llvm::Module &M) {
+  const llvm::GlobalVariable *List = M.getNamedGlobal("llvm.global_ctors");
+  if (List && List->hasInitializer() && List->getInitializer()->getNumOperands())
+    throw cannotTell("constructors",
+                     "the module has constructors, which the reference does not run",
+                     "remove @llvm.global_ctors, and list them under 'before' in the launch");
+}
+
+/// LLVM knows what `sqrtf` does, whatever the module's own function of that name does.
+void checkNoReservedNames(const llvm::Module &M) {
+  llvm::TargetLibraryInfoImpl Library(M.getTargetTriple());
+  for (const llvm::Function &F : M)
+    for (const llvm::User *U : F.users()) {
+      const auto *Call = llvm::dyn_cast<llvm::CallBase>(U);
+      if (F.isDeclaration() || F.hasLocalLinkage() || !Call)
+        continue;
+      llvm::TargetLibraryInfo Known(Library, Call->getFunction());
+      if (llvm::LibFunc Which; Known.getLibFunc(*Call, Which) && Known.has(Which))
+        throw cannotTell(
+            "reserved-name",
+            fmt::format("the compiler may take @{} for the C library's", F.getName().str()),
+            "rename it, or mark it nobuiltin");
+    }
+}
+
+/// On a CPU, the registers that carry a wide vector depend on each function's own features.
+void checkOneAbi(const llvm::Module &M) {
+  constexpr unsigned BaselineBits = 128;
+  auto IsWide = [](const llvm::Type *T) {
+    return T->isVectorTy() && T->getPrimitiveSizeInBits().getKnownMinValue() > BaselineBits;
+  };
+  for (const llvm::Function &F : M)
+    for (const llvm::User *U : F.users()) {
+      const auto *Call = llvm::dyn_cast<llvm::CallBase>(U);
+      if (!Call || F.isDeclaration() || llvm::none_of(F.getFunctionType()->subtypes(), IsWide))
+        continue;
+      for (const char *Key : {"target-cpu", "target-features"})
+        if (F.getFnAttribute(Key) != Call->getFunction()->getFnAttribute(Key))
+          throw cannotTell("abi-mismatch",
+                           fmt::format("@{} and a caller may pass vectors in different registers",
+                                       F.getName().str()),
+                           "give both the same features, as --cpu does");
+    }
+}
+
+/// Of a function or a call.
+template <class Holder> void dropPromises(Holder &H) {
+  using enum llvm::Attribute::AttrKind;
+  llvm::AttributeMask Promises;
+  for (auto Kind : {Memory, ReadNone, ReadOnly, WriteOnly, Captures, Initializes, DeadOnReturn,
+                    Writable, NoRecurse, NoFree, NoSync, Speculatable, Returned})
+    Promises.addAttribute(Kind);
+  llvm::AttributeList All = H.getAttributes();
+  for (unsigned Index : All.indexes())
+    All = All.removeAttributesAtIndex(H.getContext(), Index, Promises);
+  H.setAttributes(All);
+}
+
+} // namespace
+
+void checkCaseIsFair(const Subject &Case, const Variant &V, bool RanCompiledCode) {
+  checkGlobalsVisible(Case);
+  checkNoConstructors(Case.module());
+  if (Case.target().Id != target::Family::Host)
+    return;
+  checkNoReservedNames(Case.module());
+  if (RanCompiledCode && V.Cpu.empty())
+    checkOneAbi(Case.module());
 }
 
 std::optional<std::string> withoutUncheckedHints(const Subject &Case, unsigned Major) {
   using llvm::LLVMContext;
   std::unique_ptr<llvm::Module> M = llvm::CloneModule(Case.module());
-  llvm::AttributeMask Promises;
-  for (auto Kind : {llvm::Attribute::Memory, llvm::Attribute::ReadNone, llvm::Attribute::ReadOnly,
-                    llvm::Attribute::WriteOnly, llvm::Attribute::Captures})
-    Promises.addAttribute(Kind);
   std::string Before = ir::print(*M);
   for (llvm::Function &F : *M) {
-    if (F.isDeclaration())
-      continue;
-    F.removeFnAttrs(Promises);
-    for (llvm::Argument &A : F.args())
-      A.removeAttrs(Promises);
-    for (llvm::Instruction &I : instructions(F))
+    if (!F.isDeclaration())
+      dropPromises(F);
+    for (llvm::Instruction &I : instructions(F)) {
       for (unsigned Kind : {LLVMContext::MD_tbaa, LLVMContext::MD_tbaa_struct,
                             LLVMContext::MD_alias_scope, LLVMContext::MD_noalias,
                             LLVMContext::MD_invariant_load, LLVMContext::MD_invariant_group})
         I.setMetadata(Kind, nullptr);
+      auto *Call = llvm::dyn_cast<llvm::CallInst>(&I);
+      if (!Call || Call->isInlineAsm())
+        continue;
+      const llvm::Function *Callee = Call->getCalledFunction();
+      if (!Callee || !Callee->isDeclaration())
+        dropPromises(*Call);
+      // `tail` promises that the callee touches none of the caller's stack slots.
+      auto IsPointer = [](const llvm::Value *V) { return V->getType()->isPointerTy(); };
+      if (!Call->isMustTailCall() && llvm::any_of(Call->args(), IsPointer))
+        Call->setTailCall(false);
+    }
   }
   return ir::print(*M) == Before ? std::nullopt : std::optional(ir::print(*M, Major));
 }

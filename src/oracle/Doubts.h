@@ -3,12 +3,13 @@
 #pragma once
 
 #include "Subject.h"
+#include "culprit/oracle/Variant.h"
 
 namespace culprit::oracle {
 
-/// Throws an inconclusive error if the launch reads or writes a variable behind the compiler's
-/// back.
-void checkGlobalsVisible(const Subject &Case);
+/// For a case whose launch went wrong. Throws an inconclusive error if it relies on something that
+/// the interpreter grants and a compiler need not.
+void checkCaseIsFair(const Subject &Case, const Variant &V, bool RanCompiledCode);
 
 /// The module without the hints that the interpreter does not check, if it has any.
 std::optional<std::string> withoutUncheckedHints(const Subject &Case, unsigned Major);

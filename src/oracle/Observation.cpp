@@ -67,6 +67,12 @@ bool sameFailure(const Observation &A, const Observation &B) {
   return isBug(A.Result) && A.Result == B.Result && A.Signature == B.Signature;
 }
 
+bool hungSharedDevice(const Observation &Seen) {
+  bool Blamed = Seen.Result == Verdict::Hang && Seen.LastStage == Stage::Run;
+  return Seen.Used.SharedDevice &&
+         (Blamed || Seen.Why.Kind == "run-timeout" || Seen.Why.Kind == "reference-timeout");
+}
+
 Variant forSearch(Variant V, const Observation &Seen) {
   constexpr int Multiple = 10;
   // Where the bug is a hang, each candidate that keeps it costs the whole limit.

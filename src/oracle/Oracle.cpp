@@ -61,7 +61,8 @@ public:
     if (isBug(Seen.Result) && V.Examine && Seen.Result != Verdict::Hang)
       examine(C, V, Seen);
     keepFiles(Seen, V.KeepFiles);
-    if (!isBug(Seen.Result) && V.Oracle != RecordedOracle && asksForRecording(C, Given))
+    if (!isBug(Seen.Result) && !hungSharedDevice(Seen) && V.Oracle != RecordedOracle &&
+        asksForRecording(C, Given))
       consultRecording(C, Given, Seen);
     return Seen;
   }
@@ -142,6 +143,8 @@ private:
       R->AllowWarm = QuietRuns >= QuietRunsForWarmth;
       follow(*R, nullptr);
     });
+    if (Seen.Result == Verdict::Mismatch || Seen.Result == Verdict::Fault)
+      settle(Seen, [&] { checkCaseIsFair(Case, V, R->Oracle.Runner.Kind->Launch); });
     if (!isBug(Seen.Result)) {
       ++QuietRuns;
       return Seen;
@@ -151,7 +154,7 @@ private:
         Explain && V.Examine && Seen.LastStage == Stage::Run)
       Explain(*R);
     bool CompilerHung = Seen.Result == Verdict::Hang && Seen.LastStage != Stage::Run;
-    if (!R->UsedWarm || CompilerHung)
+    if (!R->UsedWarm || CompilerHung || hungSharedDevice(Seen))
       return Seen;
     Observation Again = startObservation(V);
     --Runs;
@@ -196,8 +199,6 @@ private:
       judgeRuns(R, [&](const auto &Run) { return compareWithReference(R, *Reference, Run); });
     else
       judgeIr(R, *Reference);
-    if (R.Seen.Result == Verdict::Mismatch)
-      checkGlobalsVisible(R.Case);
   }
 
   /// With no reference to compare with, a compiler can still be seen to crash or hang.
@@ -297,7 +298,8 @@ private:
     if (Unhinted.Result == Verdict::Match)
       Seen.Warnings.emplace_back(
           "a hint may be false: the bug goes away without the kernel's alias metadata, "
-          "invariant loads and memory attributes, which the interpreter does not check");
+          "invariant loads, tail markers and attributes such as memory(...), which the interpreter "
+          "does not check");
   }
 
   Tools Tool;

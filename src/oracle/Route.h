@@ -81,6 +81,7 @@ private:
   void chooseLayout();
   std::optional<unsigned> subgroupSize() const;
   void prepareText();
+  void exportKernels();
   bool readsAlike() const;
   void rewrite(const std::vector<rewrite::Request> &Requests, const std::string &Name);
   void takeForeignIr(std::string Ir, const std::string &Name);

@@ -54,13 +54,6 @@ void Ruling::annotate(Candidate &C) const {
   copyExpectations(C.Case.Launch, Right);
 }
 
-bool hungDevice(const Observation &Seen) {
-  // A time-out that is no compiler's fault holds the device all the same.
-  return Seen.Used.SharedDevice &&
-         (Seen.Why.Kind == "run-timeout" || Seen.Why.Kind == "reference-timeout" ||
-          (Seen.Result == Verdict::Hang && Seen.LastStage == Stage::Run));
-}
-
 Judge::Judge(oracle::Oracle &O, const oracle::Variant &V, Observation Wanted, const Options &Opts)
     : O(O), Given(V), Search(oracle::forSearch(V, Wanted)), Wanted(std::move(Wanted)), Opts(Opts),
       ScriptTimeout(V.CompileTimeout) {
@@ -137,7 +130,7 @@ Ruling Judge::admit(const ir::Case &Input, bool Ask) {
   if (Ask) {
     Wanted = observe(Input, Search);
     R.Runs = 1;
-    R.HungDevice = hungDevice(Wanted);
+    R.HungDevice = hungSharedDevice(Wanted);
   }
   if (!Opts.Test.empty()) {
     ScriptTimeout = ScriptTimeout.value_or(std::max<Duration>(10s, 10 * Wanted.RunTime));
@@ -177,7 +170,7 @@ Ruling Judge::judge(const ir::Case &C, const Validity &Before) const {
   bool Kept = isWanted(Seen) && (!Opts.Keep || Opts.Keep(O, C, Seen));
   Ruling R = Kept ? describe(C, *Reference) : Ruling{.Is = Answer::DoesNot};
   R.Runs = O.runs() - RunsBefore + !Opts.Test.empty();
-  R.HungDevice = hungDevice(Seen);
+  R.HungDevice = hungSharedDevice(Seen);
   if (Kept)
     R.Seen = std::move(Seen);
   return R;
@@ -191,7 +184,7 @@ Ruling Judge::confirm(const ir::Case &C) const {
   Ruling R{.Seen = observe(C, V)};
   R.Is = isWanted(R.Seen) ? Answer::Reproduces : Answer::DoesNot;
   R.Runs = O.runs() - RunsBefore + !Opts.Test.empty();
-  R.HungDevice = hungDevice(R.Seen);
+  R.HungDevice = hungSharedDevice(R.Seen);
   if (!Opts.Test.empty())
     R.Seen.ValidityChecked = O.reference(C, V)->Result == Verdict::Ok;
   return R;

@@ -21,8 +21,6 @@ struct Ruling {
   void annotate(Candidate &C) const;
 };
 
-bool hungDevice(const oracle::Observation &Seen);
-
 class Judge {
 public:
   /// `Wanted` is the failure of the input. With a script, that is found by `admit`.

@@ -142,7 +142,7 @@ Result reduce(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &Asked
     Disk.close();
     return R;
   };
-  if (hungDevice(Seen)) {
+  if (hungSharedDevice(Seen)) {
     R.Stopped = Result::Stop::DeviceHang;
     return KeepInput("the case hangs a shared device, so it was not launched again");
   }

@@ -1,5 +1,7 @@
 #include "culprit/toolchain/IrText.h"
 
+#include "culprit/support/Text.h"
+
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Magic.h>
@@ -81,6 +83,15 @@ std::string replaceKeyword(std::string Text, std::string_view Word, std::string_
     Text.replace(At, End - At, With);
   }
   return Text;
+}
+
+std::string exportFunction(std::string_view Text, std::string_view Name) {
+  std::vector<std::string> Lines = split(Text, '\n');
+  for (std::string &Line : Lines)
+    if (trim(Line).starts_with("define ") && (Line.find(fmt::format("@{}(", Name)) != None ||
+                                              Line.find(fmt::format("@\"{}\"(", Name)) != None))
+      Line = replaceKeyword(replaceKeyword(std::move(Line), "internal", ""), "private", "");
+  return join(Lines, "\n");
 }
 
 std::string replaceAttribute(std::string Text, std::string_view Name, std::string_view Value) {

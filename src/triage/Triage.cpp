@@ -83,11 +83,6 @@ void addRepro(oracle::Oracle &O, report::Record &R) {
 
 } // namespace
 
-bool hungSharedDevice(const oracle::Observation &Seen) {
-  return Seen.Result == Verdict::Hang && Seen.LastStage == oracle::Stage::Run &&
-         Seen.Used.SharedDevice;
-}
-
 report::Record confirm(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &V) {
   uint64_t Before = O.runs();
   report::Record R{.Case = C, .Variants = {{O.resolve(C, V), O.observe(C, V)}}};

@@ -207,6 +207,68 @@ TEST(Passes, AFalseHintIsSuspectedBeforeAPass) {
   EXPECT_THAT(Seen.Warnings, Contains(HasSubstr("a hint may be false")));
 }
 
+TEST(Fairness, ALibertyOfTheCompilerIsNoBug) {
+  constexpr const char *StoreSame = "\n%z = zext i1 %same to i32\nstore i32 %z, ptr %out";
+  const std::tuple<std::string, const char *, const char *, Verdict, const char *> Rows[] = {
+      {std::string("%a = alloca i32\n%b = alloca i32\n%e = getelementptr i32, ptr %b, i32 1\n"
+                   "%f = getelementptr i32, ptr %a, i32 1\n%x = icmp eq ptr %e, %a\n"
+                   "%y = icmp eq ptr %f, %b\n%same = or i1 %x, %y") +
+           StoreSame,
+       "", "", Match, ""},
+      {std::string("%same = icmp eq ptr @w, null") + StoreSame, "@w = extern_weak global i32", "",
+       Match, ""},
+      {std::string("%p = load volatile ptr, ptr @g\n%same = icmp eq ptr %p, @b") + StoreSame,
+       "@g = global ptr @a\n@a = private unnamed_addr constant i32 1\n"
+       "@b = private unnamed_addr constant i32 1",
+       "--passes constmerge", Match, ""},
+      {"%x = call float @sqrtf(float 4.0)\nstore float %x, ptr %out",
+       "define float @sqrtf(float %a) noinline {\nret float 7.0\n}", "--oracle interp",
+       Inconclusive, "reserved-name"},
+      {"%x = load i32, ptr @g\nstore i32 %x, ptr %out",
+       "@g = internal global i32 0\ndefine internal void @c() {\nstore i32 3, ptr @g\nret void\n}\n"
+       "@llvm.global_ctors = appending global [1 x {i32, ptr, ptr}] [{i32, ptr, ptr} {i32 1, ptr "
+       "@c, ptr null}]",
+       "--oracle interp", Inconclusive, "constructors"},
+      {"%f = load volatile ptr, ptr @g\ncall void %f(i8 -1)",
+       "@g = global ptr @h\ndefine void @h(i8 signext %a) {\nret void\n}", "", Invalid, "signext"},
+      {"%v = load <vscale x 2 x i32>, ptr %out\nstore volatile <vscale x 2 x i32> %v, ptr %out", "",
+       "", Unsupported, ""}};
+  for (const auto &[Body, Rest, Options, Result, Text] : Rows)
+    EXPECT_THAT(observe(function(Body, Rest), Options), Gives(Result, Text)) << Body;
+}
+
+TEST_F(Miscompiled, PointersInsideTwoObjectsStillDiffer) {
+  ir::Case C = function("%a = alloca i32\n%b = alloca i32\n%same = icmp eq ptr %a, %b\n"
+                        "%z = zext i1 %same to i32\nstore i32 %z, ptr %out");
+  EXPECT_THAT(observe(C, editing("s/icmp eq/icmp ne/")), Gives(Mismatch, "wrong-value"));
+}
+
+TEST(Fairness, FlagsThatRelaxFloatsRelaxTheReference) {
+  if (!std::ranges::count(runnableCpus(variant("--oracle host")), "x86-64-v3"))
+    GTEST_SKIP() << "this CPU cannot fuse";
+  ir::Case C = function(R"(
+      %five = sitofp i32 %n to float
+      %third = fdiv float %five, 3.0
+      %product = fmul float %third, %third
+      %error = fsub float %product, 0x400638E380000000
+      store float %error, ptr %out
+      %q = getelementptr i32, ptr %out, i32 1
+      store i32 0, ptr %q)");
+  Observation Strict = observe(C, "--cpu x86-64-v3");
+  Observation Fused = observe(C, "--cpu x86-64-v3 --llc-flag=-fp-contract=fast");
+  EXPECT_THAT(Strict, matches());
+  EXPECT_THAT(Fused, matches());
+  EXPECT_EQ(Strict.Counts.Exact, 2U);
+  EXPECT_EQ(Fused.Counts.Exact, 1U);
+}
+
+TEST(Fairness, AnInternalKernelSurvivesThePasses) {
+  ir::Case C = function(AddOne);
+  C.Ir = replaceAll(C.Ir, "define void", "define internal void");
+  EXPECT_THAT(observe(C), matches());
+  EXPECT_THAT(observe(C, "--oracle interp"), matches());
+}
+
 TEST(Expect, OnlyWarnsUnlessADeviceRecordedIt) {
   auto Expecting = [](int First, bool Recorded) {
     return function(

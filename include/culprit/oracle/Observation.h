@@ -64,6 +64,10 @@ const StageOutput *findOutput(const Observation &O, Stage Of);
 /// Whether both show a bug, with the same verdict and signature.
 bool sameFailure(const Observation &A, const Observation &B);
 
+/// Whether a launch hung on a GPU that others use, whoever is to blame. Nothing like it may be
+/// launched there again.
+bool hungSharedDevice(const Observation &Seen);
+
 void fields(WireWriter &Visit, Observation &O);
 void fields(WireReader &Visit, Observation &O);
 

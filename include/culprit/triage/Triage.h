@@ -17,9 +17,6 @@ struct Options {
   bool TryElsewhere = false;
 };
 
-/// Such a launch must not be repeated there, and every search would repeat it.
-bool hungSharedDevice(const oracle::Observation &Seen);
-
 /// The first step of every job: a record with the one observation.
 report::Record confirm(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &V);
 

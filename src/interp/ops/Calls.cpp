@@ -20,6 +20,11 @@ void checkCallee(Context &C, const CallBase &Call, const Function &Callee) {
   if (Callee.getCallingConv() != Call.getCallingConv())
     C.invalid("call-mismatch",
               "@" + Callee.getName().str() + " is called with another calling convention");
+  for (const Argument &Parameter : Callee.args())
+    for (auto Kind : {Attribute::SExt, Attribute::ZExt, Attribute::ByVal, Attribute::InReg})
+      if (Parameter.hasAttribute(Kind) && !Call.paramHasAttr(Parameter.getArgNo(), Kind))
+        C.invalid("call-mismatch", "@" + Callee.getName().str() + " is called without its " +
+                                       Attribute::getNameFromAttrKind(Kind).str());
 }
 
 const Code &findCallee(Machine &M, const CallBase &Call, Value Pointer) {

@@ -147,10 +147,47 @@ Handler compareHandler(Predicate P) {
   }
 }
 
-/// Where two objects lie is a choice, and so is whether an address equals a number.
+const GlobalValue *globalOf(const Object *O) {
+  return O ? dyn_cast_or_null<GlobalValue>(O->Owner) : nullptr;
+}
+
+/// Whether pointers into two objects may be equal: one lies past the end of its own, or the two may
+/// share their storage. The launch's buffers never touch.
+bool mayCoincide(Machine &M, Value A, Value B, unsigned Space) {
+  const Object *X = M.Use.objectOf(A, Space), *Y = M.Use.objectOf(B, Space);
+  for (const GlobalValue *G : {globalOf(X), globalOf(Y)})
+    if (G && G->hasExternalWeakLinkage() && X != Y)
+      return true;
+  if (!A.provenance() || !B.provenance() || (X && X == Y))
+    return false;
+  if (!X || !Y)
+    return true;
+  if (!X->Name.empty() && !Y->Name.empty() && !globalOf(X) && !globalOf(Y))
+    return false;
+  auto Outside = [&](const Object &O, Value P) {
+    bool IsCode = isa_and_nonnull<Function>(O.Owner);
+    return O.Now != Object::Life::Alive ||
+           (!IsCode && P.Bits + M.Mem.window(Space) - O.Base >= O.Size);
+  };
+  // Equal constants may be merged, if the address of one means nothing.
+  const GlobalValue *G = globalOf(X), *H = globalOf(Y);
+  const auto *U = dyn_cast_or_null<GlobalVariable>(G), *V = dyn_cast_or_null<GlobalVariable>(H);
+  bool Twins = U && V && U->isConstant() && V->isConstant() && U->hasInitializer() &&
+               V->hasInitializer() && U->getInitializer() == V->getInitializer();
+  return Outside(*X, A) || Outside(*Y, B) ||
+         (Twins && (G->hasGlobalUnnamedAddr() || H->hasGlobalUnnamedAddr()));
+}
+
+/// Where two objects lie is a choice, and so is whether an address equals a number. It skips the
+/// comparison that follows if that may go either way.
 const Op *noteAddressComparison(const Op *O, Value *R, Machine &M) {
   const Value &A = R[O->A], &B = R[O->B];
   if (A.Object != B.Object) [[unlikely]] {
+    if (O->Code && A.isExact() && B.isExact() && mayCoincide(M, A, B, O->Imm)) {
+      M.C.At = O->I;
+      R[O->D] = M.C.anything(1, "whether these two objects share an address");
+      return O + 2;
+    }
     bool WithNull = (!A.Object && !A.Bits) || (!B.Object && !B.Bits);
     M.C.Seen.Exposed |= !WithNull && !(O->Code && A.Object && B.Object);
   }
@@ -256,8 +293,11 @@ void emitCompare(Emitter &E, Predicate P, Reg Result, Reg A, Reg B, IntFlags Fla
       });
       continue;
     }
-    if (A.Type->isPtrOrPtrVectorTy())
-      E.emit(noteAddressComparison, 0, X, Y).Code = ICmpInst::isEquality(P);
+    if (A.Type->isPtrOrPtrVectorTy()) {
+      Op &Note = E.emit(noteAddressComparison, D, X, Y);
+      Note.Code = ICmpInst::isEquality(P);
+      Note.Imm = A.Type->getPointerAddressSpace();
+    }
     uint64_t Sign = uint64_t(1) << (Width - 1);
     Op &O = E.emit(compareHandler(P), D, X, Y);
     O.Imm = CmpInst::isSigned(P) ? Sign : 0;

@@ -16,8 +16,12 @@ constexpr unsigned BfloatLlvm = 19;
 /// An intrinsic that needs a feature which the CPU lacks does not always fail under its own name:
 /// it may first become a node of the target, or have a type that the CPU has no registers for.
 bool mayLackFeature(Route &R, llvm::StringRef Message) {
+  const llvm::Triple &Triple = R.Case.module().getTargetTriple();
+  llvm::StringRef Code = R.code();
+  if (!Triple.isAArch64() && !Triple.isRISCV() && Code.contains("<vscale x"))
+    return true;
   bool Lacks = Message.contains("Cannot select") || Message.contains("Do not know how to");
-  if (Lacks && R.Llvm.Major < BfloatLlvm && llvm::StringRef(R.code()).contains("bfloat"))
+  if (Lacks && R.Llvm.Major < BfloatLlvm && Code.contains("bfloat"))
     return true;
   bool TargetNode = Message.contains("Cannot select") && Message.contains("ISD::");
   if (!TargetNode && !Message.contains("Do not know how to"))
