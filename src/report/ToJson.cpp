@@ -125,6 +125,8 @@ Json toJson(const VariantResult &V) {
                  {"passes", Used.Passes.empty() ? V.Variant.Passes.value_or("") : Used.Passes},
                  {"verdict", toString(Seen.Result)},
                  {"options", oracle::toArguments(V.Variant)},
+                 {"compile_ms", Seen.CompileTime.count()},
+                 {"run_ms", Seen.RunTime.count()},
                  {"runs", Seen.Runs},
                  {"failed_runs", Seen.FailedRuns},
                  {"validity_checked", Seen.ValidityChecked}};

@@ -21,6 +21,9 @@ namespace {
 using launch::ImageKind;
 using oracle::StageOutput;
 
+/// Below the prefix of an OpenCL runtime.
+constexpr const char *Vendors = "etc/OpenCL/vendors";
+
 std::string asset(std::string_view Name) { return std::string(findEmbedded(reproAssets(), Name)); }
 std::string quote(const std::string &Word) { return quoteCommand({Word}); }
 /// `echo` would read backslashes in it.
@@ -197,9 +200,9 @@ private:
       return "-fobjc-arc main.m -framework Metal -framework Foundation";
     default:
       addHostProgram("opencl.c");
-      if (fs::exists(F.Route.OpenclIcd))
+      if (fs::path Icd = toolchain::findOpenclIcd(F.Route.OpenclIcd); fs::exists(Icd))
         Script +=
-            "tested=" + quote(fs::absolute(F.Route.OpenclIcd)) +
+            "tested=" + quote(fs::absolute(fs::exists(Icd / Vendors) ? Icd / Vendors : Icd)) +
             "\n[ ! -e \"$tested\" ] || export OCL_ICD_VENDORS=\"${OCL_ICD_VENDORS:-$tested}\"\n";
       return "main.c -lOpenCL";
     }

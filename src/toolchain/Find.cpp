@@ -281,6 +281,16 @@ fs::path findNvvm(const std::string &Name) {
   throw notInstalled(std::string(trim("libNVVM " + Name)), "nvvm", Name.empty() ? "12.9" : Name);
 }
 
+fs::path findOpenclIcd(const std::string &Name) {
+  std::error_code Ignored;
+  if (Name.empty() || fs::exists(Name, Ignored))
+    return Name;
+  auto [Runtime, Version] = llvm::StringRef(Name).rsplit('-');
+  auto Found =
+      isVersion(Version.str()) ? findFetched(Runtime.str(), Version.str()) : findFetched(Name, "");
+  return Found ? Found->Prefix : fs::path(Name);
+}
+
 std::optional<fs::path> findLibdevice() {
   static const std::optional<fs::path> Found = []() -> std::optional<fs::path> {
     for (const fs::path &Root : cudaRoots())

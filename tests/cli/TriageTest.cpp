@@ -132,8 +132,10 @@ INSTANTIATE_TEST_SUITE_P(
                           "--oracle interp --passes unify-loop-exits", "expected it to compile"},
                     Repro{"Host", "x86/pmulh-wide-product-loses-sign", "--oracle host",
                           "expected .*, got .*WRONG"},
-                    Repro{"Opencl", "spirv/spirv-pocl-branch-before-barrier", "--oracle opencl",
-                          "expected .*, got .*WRONG"}),
+                    Repro{"Opencl", "spirv/spirv-pocl-branch-before-barrier",
+                          "--oracle opencl --opencl-icd pocl-7.1", "expected .*, got .*WRONG"},
+                    Repro{"RetargetedToOpencl", "passes/reduce-mul-of-sign-mask",
+                          "--oracle opencl --passes 'default<O2>'", "expected .*, got .*WRONG"}),
     [](const auto &Info) { return Info.param.Name; });
 
 } // namespace

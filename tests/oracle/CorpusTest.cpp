@@ -1,5 +1,6 @@
 // Each known miscompile shows on the version that its truth.json names, and not on a good one.
 #include "Observing.h"
+#include "Table.h"
 #include "culprit/oracle/Doctor.h"
 #include "culprit/support/Json.h"
 
@@ -38,6 +39,20 @@ TEST_P(KnownBug, ShowsOnlyOnBadVersions) {
   EXPECT_THAT(Seen, Gives(*parseVerdict(Truth["verdict"].get<std::string>()), ""));
   EXPECT_FALSE(Seen.Signature.empty());
   EXPECT_THAT(Seen.Warnings, testing::IsEmpty());
+}
+
+TEST(Schema, HasEveryKindAndEveryKeyOfTheBuiltInOracles) {
+  Json Schema = parseJson(readFile(test::sourceDir() / "schemas/oracle.schema.json"), "schema");
+  std::string Kinds = Schema["$defs"].dump();
+  for (const StageKind &Kind : stageKinds())
+    EXPECT_THAT(Kinds, testing::HasSubstr(Json(Kind.Name).dump()));
+  for (const Executor &Kind : executors())
+    EXPECT_THAT(Kinds, testing::HasSubstr(Json(Kind.Name).dump()));
+  for (const fs::directory_entry &File : fs::directory_iterator(test::sourceDir() / "oracles")) {
+    Json Oracle = parseJson(readFile(File), File.path());
+    for (const auto &Entry : Oracle.items())
+      EXPECT_TRUE(Schema["properties"].contains(Entry.key())) << Entry.key();
+  }
 }
 
 } // namespace

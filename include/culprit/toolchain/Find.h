@@ -53,6 +53,9 @@ struct Program {
 const Program &findPtxas(const std::string &Name);
 /// libNVVM, by the path of the library or of a toolkit, or by version. Throws an unsupported error.
 std::filesystem::path findNvvm(const std::string &Name);
+/// The folder of a fetched runtime such as "pocl-7.1". Any other name is a path, and stays as it
+/// is.
+std::filesystem::path findOpenclIcd(const std::string &Name);
 std::optional<std::filesystem::path> findLibdevice();
 
 /// Khronos's llvm-spirv, by path or by the version of its LLVM, which is also the result's. For an

@@ -9,18 +9,6 @@
 namespace culprit::oracle {
 namespace {
 
-/// A path where the runner runs or, here, a fetched toolchain such as "pocl-7.1".
-std::string openclVendors(const Variant &V) {
-  std::error_code Ignored;
-  if (V.OpenclIcd.empty() || !V.Runner.empty() || fs::exists(V.OpenclIcd, Ignored))
-    return V.OpenclIcd;
-  auto [Name, Version] = llvm::StringRef(V.OpenclIcd).rsplit('-');
-  auto Found = toolchain::isVersion(Version.str())
-                   ? toolchain::findFetched(Name.str(), Version.str())
-                   : toolchain::findFetched(V.OpenclIcd, "");
-  return Found ? Found->Prefix.string() : V.OpenclIcd;
-}
-
 launch::DeviceChoice chooseDevice(const Description &D, const Variant &V) {
   launch::DeviceChoice Choice{D.Runner.Api, V.Runner, V.Env};
   // Each distinct choice is a runner of its own, so only what picks a device goes in.
@@ -28,7 +16,8 @@ launch::DeviceChoice chooseDevice(const Description &D, const Variant &V) {
   for (const char *Name : {"device", "platform", "library", "stack"})
     Choice.Settings[Name] = Variables[Name];
   if (D.Runner.Api == "opencl")
-    Choice.Settings["icd"] = openclVendors(V);
+    Choice.Settings["icd"] =
+        V.Runner.empty() ? toolchain::findOpenclIcd(V.OpenclIcd).string() : V.OpenclIcd;
   return Choice;
 }
 
