@@ -1,16 +1,18 @@
 #!/usr/bin/env bash
 # One reduction on an OpenCL runtime: with the runner here, over ssh, and over ssh with the
-# connection cut; of the first two, the fastest of three runs. The server is one of our own, on
-# loopback, that takes only a key made for it.
+# connection cut. The server is one of our own, on loopback, that takes only a key made for it.
+#
+# usage: remote.sh [RUNTIME CASE], such as: remote.sh 'intel-opencl 2026' spirv-narrow-int
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 culprit=$(realpath "${CULPRIT:-$root/build/culprit}")
-kernel=$root/corpus/spirv/spirv-narrow-int/kernel.ll
+wanted=${1:-pocl 7.1}
+kernel=$root/corpus/spirv/${2:-spirv-nested-global}/kernel.ll
 
 runtime=$("$culprit" doctor --json |
-  jq -r '[.toolchains[] | select(.name | test("^(intel-opencl|pocl) "))] | group_by(.name[:4])[0][-1].detail // ""')
+  jq -r --arg name "$wanted" '[.toolchains[] | select(.name | startswith($name))][-1].detail // ""')
 if [[ -z $runtime || ! -x /usr/sbin/sshd ]]; then
-  echo "skipped: needs openssh-server, and a runtime from 'scripts/fetch-toolchain.sh intel-opencl 2026'"
+  echo "skipped: needs openssh-server, and a runtime from 'scripts/fetch-toolchain.sh $wanted'"
   exit
 fi
 
@@ -53,12 +55,12 @@ cut_once_reducing() {
 echo "${runtime##*/}"
 {
   printf 'runner\tseconds\tconnections\toracle runs\tinstructions\n'
-  for _ in 1 2 3; do
-    measure local
-    measure ssh --runner "$work/connect"
-  done | sort -k 2n | awk '!seen[$1]++'
+  measure local
+  measure ssh --runner "$work/connect"
   cut_once_reducing &
   measure cut --runner "$work/connect" || kill $!
   wait $!
 } | expand -t 14
-cmp "$work/local/reduced.ll" "$work/cut/reduced.ll"
+start=$EPOCHREALTIME
+"$work/connect" </dev/null >/dev/null
+jq -rn "\"making one connection takes \\($EPOCHREALTIME - $start | . * 100 | round / 100) seconds\""

@@ -201,6 +201,20 @@ TEST(Spirv, AnExtensionIsOnOnlyWhereItIsNeeded) {
   EXPECT_THAT(compiled(corpusCase("spirv/spirv-narrow-int"), Options), Gives(Ok, ""));
 }
 
+TEST(Spirv, OnlyAValidatorsComplaintIsACrash) {
+  TempDir Folder;
+  auto With = [&](const std::string &Script) {
+    writeScript(Folder / "val", Script);
+    return compiled(kernel(Family::Spir, ""), "--oracle opencl --set route=spirv --set validator=" +
+                                                  (Folder / "val").string());
+  };
+  EXPECT_THAT(With("true"), Gives(Ok, ""));
+  EXPECT_EQ(With("echo \"error: line 9: ID '7' is odd\" >&2; exit 1").Signature,
+            "llc: invalid output: ID");
+  EXPECT_THAT(With("echo 'error: no such option' >&2; exit 1"),
+              Gives(Unsupported, "no such option"));
+}
+
 TEST(Spirv, BitcodeGetsTheMetadataThatRuntimesDieWithout) {
   Observation Seen = compiled(kernel(Family::Spir, ""), "--oracle opencl --set route=bitcode");
   ASSERT_THAT(Seen, Gives(Ok, ""));

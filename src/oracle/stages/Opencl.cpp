@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -108,6 +109,29 @@ std::unique_ptr<llvm::Module> asSpir(const llvm::Module &Given) {
   return M;
 }
 
+/// Only on request: a validator that is older than the writer objects to valid code too.
+ToolResult validated(Route &R, ToolResult Written) {
+  std::vector<std::string> Validator = splitCommand(R.variable("validator"));
+  if (Validator.empty() || !Written.succeeded() ||
+      launch::recognizeImage(Written.Output) != ImageKind::Spirv)
+    return Written;
+  Validator.emplace_back("-");
+  ProcessResult Said = runCommand({Validator, R.V.Env, Written.Output}, {std::chrono::minutes(2)});
+  if (Said.succeeded())
+    return Written;
+  StringRef Complaint = StringRef(Said.Errors).split('\n').first;
+  if (!Complaint.consume_front("error: line "))
+    throw unsupportedError("toolchain-broken", fmt::format("{} {}: {}", Validator[0],
+                                                           Said.describe(), excerpt(Said.Errors)));
+  Complaint = Complaint.split(": ").second;
+  Written.How = ToolResult::Outcome::InvalidOutput;
+  Written.Message = Complaint;
+  Written.Signature =
+      Complaint.take_until([](char C) { return C == '\'' || llvm::isDigit(C); }).trim();
+  Written.Log += Said.Errors;
+  return Written;
+}
+
 void translate(Route &R, const StageSpec &S) {
   const Program &Translator = findSpirvTranslator(R.V.SpirvTranslator);
   unsigned Major = 0;
@@ -122,7 +146,7 @@ void translate(Route &R, const StageSpec &S) {
   ToolResult Result = runTool(std::move(C), R.compileTimeout());
   if (Result.succeeded() && fs::exists(Scratch / "kernel.spv"))
     Result.Output = readFile(Scratch / "kernel.spv");
-  R.accept(S, "llvm-spirv " + Translator.Version, std::move(Result));
+  R.accept(S, "llvm-spirv " + Translator.Version, validated(R, std::move(Result)));
 }
 
 /// Only those without which llc would stop: an extension also changes how it treats other code.
@@ -150,7 +174,7 @@ void compileWithLlc(Route &R, const StageSpec &S) {
     Flags.push_back("-spirv-ext=" + join(Extensions, ","));
   if (!StringRef(R.Case.triple()).starts_with("spirv"))
     Flags.emplace_back("-mtriple=spirv64-unknown-unknown");
-  R.accept(S, toolName(R, LlvmTool::Llc), callLlc(R, llcArguments(R, S, Flags)));
+  R.accept(S, toolName(R, LlvmTool::Llc), validated(R, callLlc(R, llcArguments(R, S, Flags))));
 }
 
 } // namespace
