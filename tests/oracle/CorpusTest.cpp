@@ -49,6 +49,8 @@ TEST(Schema, HasEveryKindAndEveryKeyOfTheBuiltInOracles) {
   for (const Executor &Kind : executors())
     EXPECT_THAT(Kinds, testing::HasSubstr(Json(Kind.Name).dump()));
   for (const fs::directory_entry &File : fs::directory_iterator(test::sourceDir() / "oracles")) {
+    if (File.is_directory())
+      continue;
     Json Oracle = parseJson(readFile(File), File.path());
     for (const auto &Entry : Oracle.items())
       EXPECT_TRUE(Schema["properties"].contains(Entry.key())) << Entry.key();
