@@ -64,6 +64,7 @@ public:
 
 private:
   Variant with(const Flags &More) const;
+  std::string logOfTinyKernel(const std::string &Flag);
   void listPasses();
   std::optional<size_t> lookUp(StringRef Logged, size_t From = 0) const;
   bool accuse(size_t Pass, const std::string &Evidence);
@@ -91,9 +92,8 @@ Variant Finder::with(const Flags &More) const {
   return V;
 }
 
-/// Only the banners of `-print-after-all` give a pass's description beside its argument. A tiny
-/// kernel with a loop goes through the same passes as the case, and keeps the dumps short.
-void Finder::listPasses() {
+/// What llc prints for a tiny kernel with a loop, which goes through the same passes as the case.
+std::string Finder::logOfTinyKernel(const std::string &Flag) {
   ir::OwnedModule M = ir::parse(Q.Case.Ir);
   const target::Target &T = target::targetOf(*M);
   ir::Case Tiny{.Name = Q.Case.Name, .HasLaunch = false};
@@ -104,13 +104,18 @@ void Finder::listPasses() {
                         "  br i1 %more, label %loop, label %done\n"
                         "done:\n  ret void\n}}\n",
                         M->getTargetTriple().str(), T.KernelConvention);
-  Variant V = with({"-print-after-all"});
+  Variant V = with({Flag});
   V.Passes = "";
   V.Against.reset();
   V.Rewrites.clear();
   V.LateRewrites.clear();
+  return logOf(Q.compile(Tiny, V, Stage::Codegen), Stage::Codegen);
+}
+
+/// Only the banners of `-print-after-all` give a pass's description beside its argument.
+void Finder::listPasses() {
   std::map<std::string, unsigned> Count;
-  for (const Dump &D : dumps(logOf(Q.compile(Tiny, V, Stage::Codegen), Stage::Codegen))) {
+  for (const Dump &D : dumps(logOfTinyKernel("-print-after-all"))) {
     auto [Description, Argument] = StringRef(D.Title).rsplit(" (");
     if (!Argument.consume_back(")") || Argument.empty())
       continue;
@@ -134,11 +139,12 @@ bool Finder::accuse(size_t Pass, const std::string &Evidence) {
 }
 
 bool Finder::fromVerifier() {
-  std::string Log =
-      logOf(Q.compile(with({"-verify-machineinstrs"}), Stage::Codegen), Stage::Codegen);
-  std::string Complaint = afterLast(Log, "*** Bad machine code: ");
+  const std::string Verify = "-verify-machineinstrs", Marker = "*** Bad machine code: ";
+  std::string Log = logOf(Q.compile(with({Verify}), Stage::Codegen), Stage::Codegen);
+  std::string Complaint = afterLast(Log, Marker);
   std::string After = afterLast(Log, "# After ");
-  if (Complaint.empty())
+  // A back end that never passes the verifier says nothing of this case by failing it.
+  if (Complaint.empty() || !afterLast(logOfTinyKernel(Verify), Marker).empty())
     return false;
   std::string Evidence = fmt::format("-verify-machineinstrs rejects the code after \"{}\": {}.",
                                      After, StringRef(Complaint).split(" ***").first.str());
@@ -195,8 +201,12 @@ void Finder::findFlip() {
 /// The module that `-stop-after` embeds in its MIR, or nothing.
 std::string Finder::irAfter(size_t Pass) {
   std::string Stop = fmt::format("-stop-after={},{}", Passes[Pass].Argument, Passes[Pass].Instance);
-  std::string Mir =
-      outputOf(Q.compile(with({Stop, "-filetype=asm"}), Stage::Codegen), Stage::Codegen);
+  std::string Mir;
+  // A linker may follow llc, and fail on this.
+  for (oracle::StageOutput &Output :
+       Q.compile(with({Stop, "-filetype=asm"}), Stage::Codegen).Stages)
+    if (Output.Data.starts_with("--- |\n"))
+      Mir = std::move(Output.Data);
   std::string Ir;
   for (StringRef Line :
        llvm::split(StringRef(Mir).split("--- |\n").second.split("\n...").first, '\n'))
@@ -293,7 +303,8 @@ void Finder::find() {
     fromCrash();
     return;
   }
-  bool IsGuilty = Q.Found.Stage == Stage::Codegen;
+  // Where a driver compiles the code further, a switch that cures may only have spared the driver.
+  bool IsGuilty = Q.Found.Stage == Stage::Codegen && !Q.DriverMayBeWrong;
   if (IsGuilty)
     findFlip();
   Answer Ir = judgeIrPasses();

@@ -276,7 +276,7 @@ Answer Finder::tryProbes(ArrayRef<Probe> Probes) {
       continue;
     Departure Values(D, Logged->Lane ? fmt::format(", lane {}", *Logged->Lane) : "");
     if (Logged->NeverComputed)
-      Values.Got = "never computed";
+      Values.Got = "skipped by a wrong branch";
     Wrong.emplace(Logged->When, std::move(Values));
   }
   if (!OutputIsWrong)

@@ -46,6 +46,8 @@ public:
   Variant Route;
   unsigned LlvmMajor;
   Result Found;
+  /// The stage is the code generator only because no other driver or setting did better.
+  bool DriverMayBeWrong = false;
 
 private:
   Observation ask(bool Launches, const std::function<Observation()> &Question);

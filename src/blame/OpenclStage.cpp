@@ -59,6 +59,7 @@ std::string runtimeName(const Variant &V) {
 void compareOpenclRoutes(Inquiry &Q) {
   auto Conclude = [&](Stage Guilty, std::string Evidence) {
     Q.Found.Stage = Guilty;
+    Q.DriverMayBeWrong = true;
     Q.evidence(std::move(Evidence));
   };
   const oracle::StageOutput *Image = oracle::findOutput(Q.Seen, Stage::Codegen);

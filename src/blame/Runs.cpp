@@ -17,8 +17,11 @@ std::string outputOf(const Observation &Seen, Stage Of) {
 }
 
 std::string logOf(const Observation &Seen, Stage Of) {
-  const oracle::StageOutput *Output = oracle::findOutput(Seen, Of);
-  return Output ? Output->Log : std::string();
+  std::string Log;
+  for (const oracle::StageOutput &Output : Seen.Stages)
+    if (Output.Of == Of)
+      Log += Output.Log;
+  return Log;
 }
 
 Observation notRun(Verdict Result, Diagnostic Why) {

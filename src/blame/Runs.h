@@ -17,7 +17,7 @@ constexpr std::string_view Interpreter = "interp";
 /// Only a match is good: a version that cannot run the case proves nothing.
 Answer answerOf(const Observation &Seen);
 
-/// What the stage wrote and what it printed, or nothing if it did not run.
+/// What the last program of the stage wrote, and what they all printed. Nothing if it did not run.
 std::string outputOf(const Observation &Seen, Stage Of);
 std::string logOf(const Observation &Seen, Stage Of);
 

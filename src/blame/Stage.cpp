@@ -2,7 +2,11 @@
 // only a second route can tell two stages apart.
 #include "Steps.h"
 
+#include "culprit/toolchain/Find.h"
+
 #include <fmt/format.h>
+
+#include <set>
 
 namespace culprit::blame {
 namespace {
@@ -82,12 +86,29 @@ void compareWithUnoptimisedPtxas(Inquiry &Q) {
   Plain.PtxasFlags.emplace_back("-O0");
   Observation Said = Q.observe(Plain);
   if (Said.Result == Verdict::Match)
-    conclude(Q, Stage::Driver, "The same PTX gives the right result when assembled by ptxas -O0.");
-  else if (Said.LastStage == Stage::Run && oracle::sameFailure(Q.Seen, Said))
-    conclude(Q, Stage::Codegen, "The PTX fails even when assembled by ptxas -O0.");
-  else
-    Q.note("ptxas -O0 would tell the code generator from the assembler, but gives " +
-           summarize(Said) + ".");
+    return conclude(Q, Stage::Driver,
+                    "The same PTX gives the right result when assembled by ptxas -O0.");
+  if (Said.LastStage != Stage::Run || !oracle::sameFailure(Q.Seen, Said))
+    return Q.note("ptxas -O0 would tell the code generator from the assembler, but gives " +
+                  summarize(Said) + ".");
+
+  // ptxas has had bugs at -O0 too.
+  std::set<std::string> Failing{Said.Used.Assembler};
+  for (const toolchain::Fetched &Other : toolchain::listFetched("ptxas")) {
+    Plain.Ptxas = Other.Prefix;
+    Observation Again = Q.observe(Plain);
+    if (Again.Result == Verdict::Match)
+      return conclude(Q, Stage::Driver,
+                      fmt::format("The same PTX gives the right result when assembled by {} -O0.",
+                                  Again.Used.Assembler));
+    if (isBug(Again.Result))
+      Failing.insert(Again.Used.Assembler);
+  }
+  conclude(Q, Stage::Codegen,
+           fmt::format("The PTX fails even at -O0, with {}.", fmt::join(Failing, " and ")));
+  Q.DriverMayBeWrong = true;
+  Q.note("The code generator is likely at fault, not surely: ptxas can be wrong at -O0 too. Read "
+         "the PTX of the reduced case before you report it.");
 }
 
 void blameBackEnd(Inquiry &Q) {

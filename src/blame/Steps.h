@@ -15,7 +15,7 @@ void findIrPass(Inquiry &Q, bool Shorten);
 bool isIrPassAtFault(Inquiry &Q, const std::string &Pass);
 
 /// For a failure after the IR passes. Sets the pass, and the stage with it, only on proof. Unless
-/// the stage is known to be the code generator, changes to the code that merely cure are not tried.
+/// the stage is sure to be the code generator, changes to the code that merely cure are not tried.
 void findCodegenPass(Inquiry &Q);
 
 /// Tries the rewrites alone and then together, and narrows the cures.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 namespace culprit::report {
 
 Span styled(Verdict V) {
@@ -202,9 +204,12 @@ void addCause(Facts &F, const blame::Result &B) {
       B.Stage == oracle::Stage::Passes || std::ranges::any_of(B.Trials, &blame::Trial::AfterPasses);
   constexpr size_t InDetail = 2;
   std::vector<std::string> Others;
-  for (size_t I = 0; I < Cures.size(); ++I)
-    I < InDetail ? addCure(F, *Cures[I], HasPasses)
-                 : Others.push_back(join(Cures[I]->Rewrites, " + "));
+  // A rewrite may cure both before and after the passes.
+  std::set<std::vector<std::string>> Shown;
+  for (const blame::Trial *T : Cures)
+    if (Shown.insert(T->Rewrites).second)
+      Shown.size() <= InDetail ? addCure(F, *T, HasPasses)
+                               : Others.push_back(join(T->Rewrites, " + "));
   if (!Others.empty())
     F.add("also cure", {join(Others, ", ")});
   if (Cures.empty() && !B.Trials.empty())

@@ -74,6 +74,59 @@ TEST_P(KnownCause, IsNamed) {
   EXPECT_FALSE(R.HintMayBeFalse);
 }
 
+TEST_F(Blame, NamesTheAmdgpuPassThatTheVerifierRejects) {
+  const std::tuple<const char *, const char *, const char *> Rows[] = {
+      {"amdgpu-triangular-loop", "--llvm 22 --cpu gfx90a", "si-pre-emit-peephole"},
+      {"amdgpu-nested-loops", "--llvm 16 --cpu gfx1030", "si-optimize-exec-masking-pre-ra"},
+      {"amdgpu-nested-loops", "--llvm 15 --cpu gfx1100", "si-optimize-exec-masking-pre-ra"}};
+  for (auto [Name, Options, Pass] : Rows) {
+    ir::Case C = corpusCase(std::string("amdgpu/") + Name);
+    Variant V = variant(std::string("--oracle amdgpu-emu ") + Options);
+    if (Observation Probe = O->observe(C, V); Probe.Result == Verdict::Unsupported)
+      GTEST_SKIP() << Probe.Why.Message;
+    EXPECT_EQ(blameOn(C, V, {.Details = false, .MaxOracleRuns = 8}).Pass, Pass) << Options;
+  }
+}
+
+/// Stands in for an NVIDIA GPU on which the case fails unless `IsRight` says otherwise.
+struct SimulatedGpu final : Oracle {
+  Observation observe(const ir::Case &, const Variant &V) override {
+    Observation Seen{.Result =
+                         V.Oracle == "interp" || IsRight(V) ? Verdict::Match : Verdict::Mismatch,
+                     .LastStage = Stage::Run};
+    Seen.Stages = {{Stage::Codegen, "kernel.ptx", "\n.target sm_90\n"}};
+    return Seen;
+  }
+  Observation compile(const ir::Case &C, const Variant &V, Stage Last) override {
+    return Real->compile(C, V, Last);
+  }
+  std::shared_ptr<const interp::Reference> reference(const ir::Case &C, const Variant &V) override {
+    return Real->reference(C, V);
+  }
+  Variant resolve(const ir::Case &C, const Variant &V) override { return Real->resolve(C, V); }
+  unsigned llvmMajor(const Variant &V) override { return Real->llvmMajor(V); }
+  uint64_t runs() const override { return Real->runs(); }
+
+  std::unique_ptr<Oracle> Real = makeOracle();
+  std::function<bool(const Variant &)> IsRight;
+};
+
+TEST_F(Blame, NamesNoPassWherePtxasMayStillBeWrong) {
+  auto Given = [&](std::function<bool(const Variant &)> IsRight) {
+    auto Gpu = std::make_unique<SimulatedGpu>();
+    Gpu->IsRight = std::move(IsRight);
+    O = std::move(Gpu);
+    return blameOn(corpusCase("nvidia/abs-i16-sext"), {.Oracle = "cuda"}, {.Details = false});
+  };
+  EXPECT_EQ(Given([](const Variant &V) { return V.PtxasFlags == Words{"-O0"}; }).Stage,
+            Stage::Driver);
+  Result R =
+      Given([](const Variant &V) { return std::ranges::count(V.LlcFlags, "-combiner-disabled"); });
+  EXPECT_EQ(R.Stage, Stage::Codegen);
+  EXPECT_EQ(R.Pass, std::nullopt);
+  EXPECT_THAT(R.Notes, Contains(HasSubstr("ptxas can be wrong at -O0 too")));
+}
+
 TEST_F(Blame, ShortensThePipelineAndKeepsTheIrRoundThePass) {
   ir::Case C = corpusCase("passes/reduce-mul-of-sign-mask");
   Variant V =
