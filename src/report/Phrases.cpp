@@ -1,5 +1,7 @@
 #include "Phrases.h"
 
+#include "culprit/oracle/Retargeting.h"
+
 #include <fmt/format.h>
 
 #include <set>
@@ -103,6 +105,8 @@ std::string describeRoute(const VariantResult &V) {
       Parts.push_back(std::string(Prefix) + Text);
   };
   Add("", Used.Oracle.empty() ? V.Variant.Oracle : Used.Oracle);
+  if (!V.Seen.Notes.empty() && V.Seen.Notes.front().starts_with(oracle::RetargetedNote))
+    Parts.emplace_back(oracle::RetargetedNote);
   Add("LLVM ", Used.Llvm.empty() ? V.Variant.Llvm : Used.Llvm);
   for (const rewrite::Request &Rewrite : V.Variant.Rewrites)
     Add("", Rewrite.Name);
