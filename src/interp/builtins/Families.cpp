@@ -15,11 +15,23 @@ struct Family {
 constexpr StringLiteral InlineAssembly = "<asm>";
 
 constexpr Family Families[] = {
-    {"llvm.nvvm.", bindNvvmThreads}, {"llvm.amdgcn.", bindAmdgcnThreads},
-    {"_Z", bindOpenClThreads},       {"air.", bindAirThreads},
-    {"llvm.", bindIntegerIntrinsic}, {"llvm.", bindFloatIntrinsic},
-    {"llvm.", bindMemoryIntrinsic},  {"llvm.", bindVectorIntrinsic},
+    {"llvm.nvvm.", bindNvvm},
+    {"llvm.amdgcn.", bindAmdgcn},
+    {"llvm.spv.", bindSpirvIntrinsic},
+    {"llvm.", bindIntegerIntrinsic},
+    {"llvm.", bindFloatIntrinsic},
+    {"llvm.", bindMemoryIntrinsic},
+    {"llvm.", bindVectorIntrinsic},
     {"llvm.", bindHintIntrinsic},
+    {InlineAssembly, bindInlineAssembly},
+    {"_Z", bindMangled},
+    {"air.", bindAir},
+    {"__nv", bindLibdevice},
+    {"___numba_atomic_", bindNumba},
+    {"__ocml_", bindOcml},
+    {"__ockl_", bindOckl},
+    {"", bindRuntime},
+    {"", bindHostLibrary},
 };
 
 } // namespace
@@ -31,7 +43,5 @@ bool bindBuiltin(Site &S) {
            S.emitter().attempt([&] { return F.Bind(S, Name.drop_front(F.Prefix.size())); });
   });
 }
-
-Supplier builtinVariable(const GlobalVariable &) { return nullptr; }
 
 } // namespace culprit::interp

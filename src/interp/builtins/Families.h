@@ -18,9 +18,23 @@ bool bindMemoryIntrinsic(Site &S, llvm::StringRef Name);
 bool bindVectorIntrinsic(Site &S, llvm::StringRef Name);
 bool bindHintIntrinsic(Site &S, llvm::StringRef Name);
 
-bool bindNvvmThreads(Site &S, llvm::StringRef Name);
-bool bindAmdgcnThreads(Site &S, llvm::StringRef Name);
-bool bindOpenClThreads(Site &S, llvm::StringRef Name);
-bool bindAirThreads(Site &S, llvm::StringRef Name);
+bool bindInlineAssembly(Site &S, llvm::StringRef Name);
+bool bindNvvm(Site &S, llvm::StringRef Name);
+bool bindLibdevice(Site &S, llvm::StringRef Name);
+bool bindNumba(Site &S, llvm::StringRef Name);
+bool bindAmdgcn(Site &S, llvm::StringRef Name);
+bool bindOcml(Site &S, llvm::StringRef Name);
+bool bindOckl(Site &S, llvm::StringRef Name);
+bool bindMangled(Site &S, llvm::StringRef Name);
+bool bindSpirvIntrinsic(Site &S, llvm::StringRef Name);
+bool bindAir(Site &S, llvm::StringRef Name);
+bool bindRuntime(Site &S, llvm::StringRef Name);
+bool bindHostLibrary(Site &S, llvm::StringRef Name);
+
+// Parts of families that others call too.
+
+bool bindAmdgcnWave(Site &S, llvm::StringRef Name);
+/// OpenCL C's `get_global_id` and the like.
+bool bindWorkItemQuery(Site &S, llvm::StringRef Name);
 
 } // namespace culprit::interp

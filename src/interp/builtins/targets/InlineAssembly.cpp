@@ -1,0 +1,166 @@
+// Inline assembly: binds its operands by their constraints. Only PTX is evaluated; on the other
+// targets the text has to do nothing.
+#include "builtins/Families.h"
+#include "builtins/library/Library.h"
+#include "builtins/ptx/Assembly.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/InlineAsm.h>
+
+using namespace llvm;
+
+namespace culprit::interp {
+
+namespace {
+
+struct Binding {
+  InlineAsm::ConstraintInfo Constraint;
+  std::optional<Reg> Output, Input; ///< Both for an output that an input is tied to.
+  std::string Text;                 ///< What stands for it in PTX.
+};
+
+/// One for each `$N`. Nothing if an operand is in memory.
+std::optional<std::vector<Binding>> bindOperands(Site &S, const InlineAsm &Asm) {
+  std::vector<Binding> All;
+  unsigned Outputs = 0, Inputs = 0;
+  for (InlineAsm::ConstraintInfo &Each : Asm.ParseConstraints()) {
+    if (Each.Type == InlineAsm::isClobber)
+      continue;
+    if (Each.isIndirect || Each.Type == InlineAsm::isLabel || Each.Codes.empty())
+      return std::nullopt;
+    Binding Own{.Constraint = Each, .Text = "#" + std::to_string(All.size())};
+    if (Each.Type == InlineAsm::isOutput) {
+      Own.Output = S.result().Type->isStructTy() ? S.result().field(Outputs++) : S.result();
+    } else if (unsigned Tied = 0; !StringRef(Each.Codes[0]).getAsInteger(10, Tied)) {
+      All[Tied].Input = S.arg(Inputs++);
+      Own.Text = All[Tied].Text;
+    } else if (const auto *Number = dyn_cast<ConstantInt>(S.call().getArgOperand(Inputs));
+               Own.Input = S.arg(Inputs++), Number && is_contained({"n", "i"}, Each.Codes[0])) {
+      Own.Text = toString(Number->getValue(), 10, Number->getBitWidth() > 1);
+    }
+    All.push_back(std::move(Own));
+  }
+  return All;
+}
+
+/// Replaces what LLVM's printer replaces.
+std::string substitute(StringRef Template, ArrayRef<Binding> Operands) {
+  std::string Text;
+  while (!Template.empty()) {
+    char Each = Template.front();
+    Template = Template.drop_front();
+    unsigned Index = 0;
+    if (Each != '$' || Template.consume_front("$")) {
+      Text += Each;
+    } else if (Template.consume_front("{:uid}")) {
+      Text += '0';
+    } else if (bool Braced = Template.consume_front("{");
+               !Template.consumeInteger(10, Index) && Index < Operands.size()) {
+      Template = Braced ? Template.split('}').second : Template;
+      Text += Operands[Index].Text;
+    } else {
+      throw unsupportedOperation("`$" + Template.take_front(8).str() + "` in inline assembly");
+    }
+  }
+  return Text;
+}
+
+unsigned bitsOf(Site &S, Reg Of) {
+  unsigned Bits = Of.Type->isAggregateType() ? 0 : S.width(Of) * laneCount(Of.Type);
+  if (Bits == 0 || Bits > 64)
+    throw unsupportedOperation("inline PTX with an operand of type " + toString(*Of.Type));
+  return Bits;
+}
+
+/// Between a value and a register, of which either may be wider.
+void transfer(Site &S, Reg To, Reg From) {
+  unsigned Missing = std::max(bitsOf(S, To), bitsOf(S, From)) - bitsOf(S, From);
+  if (bitsOf(S, To) == bitsOf(S, From))
+    return emitBitCast(S.emitter(), To, From);
+  S.step([=, Source = partsOf(From.Type, S.emitter().DL),
+          Wanted = partsOf(To.Type, S.emitter().DL)](Lane &L) {
+    SmallVector<Piece, 8> Pieces;
+    for (auto [I, P] : enumerate(Source))
+      Pieces.push_back({L[From.First + I], P.Width});
+    if (Missing)
+      Pieces.push_back({From.Type->isPointerTy()
+                            ? exact(0)
+                            : L.context().anything(Missing, "the register is wider than its value"),
+                        Missing});
+    regroup(L.context(), Pieces, Wanted, &L[To]);
+  });
+}
+
+Reg registerFor(Site &S, const Binding &Operand) {
+  static constexpr Named<unsigned> Classes[] = {{"b", 1},  {"c", 16}, {"h", 16}, {"r", 32},
+                                                {"f", 32}, {"l", 64}, {"N", 64}, {"d", 64}};
+  std::optional<Reg> Own = Operand.Output ? Operand.Output : Operand.Input;
+  const auto *Class = findRow(Classes, Operand.Constraint.Codes[0]);
+  unsigned Width = Class ? Class->Is : Own ? bitsOf(S, *Own) : 1;
+  // A pointer keeps its type, so that its use as a number is noticed.
+  bool KeepsType =
+      Operand.Input && Operand.Input->Type->isPointerTy() && bitsOf(S, *Operand.Input) == Width;
+  Reg Register = KeepsType ? S.emitter().scratch(Operand.Input->Type) : integerScratch(S, Width);
+  if (Operand.Input)
+    transfer(S, Register, *Operand.Input);
+  else if (Operand.Output)
+    emitAnything(S, Register, "the inline assembly left this output unwritten");
+  return Register;
+}
+
+void bindPtx(Site &S, const InlineAsm &Asm, ArrayRef<Binding> Operands) {
+  SmallVector<Reg, 8> Registers;
+  for (const Binding &Operand : Operands)
+    Registers.push_back(registerFor(S, Operand));
+  Reg Nothing{0, Type::getVoidTy(Asm.getContext())};
+  ptx::emitPtx(recast(S, Nothing, Registers), substitute(Asm.getAsmString(), Operands) + "\n;");
+  for (auto [Operand, Register] : zip(Operands, Registers))
+    if (Operand.Output)
+      transfer(S, *Operand.Output, Register);
+}
+
+/// Comments, and AMDGPU's instructions that only wait or advise.
+bool doesNothing(StringRef Text, target::Family Of) {
+  return all_of(split(Text, '\n'), [&](StringRef Line) {
+    StringRef Word = Line.ltrim().take_until(isSpace);
+    if (Word.empty() || Word.starts_with("//"))
+      return true;
+    if (Of != target::Family::Amdgpu)
+      return Word.starts_with("#") || Line.trim() == "nop";
+    return Word.starts_with(";") || Word.starts_with("s_wait") ||
+           is_contained({"s_nop", "v_nop", "s_setprio", "s_sleep"}, Word);
+  });
+}
+
+/// Such text hides values from the optimiser, and passes them on unchanged.
+void bindBlank(Site &S, ArrayRef<Binding> Operands) {
+  for (const Binding &Operand : Operands) {
+    if (!Operand.Output)
+      continue;
+    if (!Operand.Input)
+      emitAnything(S, *Operand.Output, "the inline assembly left this output unwritten");
+    else if (Operand.Input->Type == Operand.Output->Type)
+      S.emitter().move(Operand.Output->First, Operand.Input->First, slotCount(Operand.Input->Type));
+    else
+      transfer(S, *Operand.Output, *Operand.Input);
+  }
+}
+
+} // namespace
+
+bool bindInlineAssembly(Site &S, StringRef /*Name*/) {
+  const auto &Asm = cast<InlineAsm>(*S.call().getCalledOperand());
+  std::optional<std::vector<Binding>> Operands = bindOperands(S, Asm);
+  if (!Operands)
+    return false;
+  if (doesNothing(Asm.getAsmString(), S.target().Id)) {
+    bindBlank(S, *Operands);
+    return true;
+  }
+  if (S.target().Id != target::Family::Nvptx)
+    return false;
+  bindPtx(S, Asm, *Operands);
+  return true;
+}
+
+} // namespace culprit::interp
