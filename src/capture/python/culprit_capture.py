@@ -150,75 +150,72 @@ def triton_argument(kind: Any, value: Any) -> Iterator[Field]:
         raise Refusal(f"a launch file cannot give a {kind}")
 
 
-class TritonLauncher:
-    """Stands in for the launcher of one `CompiledKernel`."""
+def triton_fields(metadata: Any, source: Any, code: Any, args: Sequence[Any]) -> Iterator[Field]:
+    if "llir" not in code:
+        raise Refusal("Triton kept no IR; unset TRITON_STORE_BINARY_ONLY and clear its cache")
+    if getattr(metadata, "num_ctas", 1) != 1:
+        raise Refusal("a launch file cannot describe clusters")
+    if any(getattr(metadata, f"{use}_scratch_size", 0) for use in ("global", "profile")):
+        raise Refusal("the kernel uses scratch memory that Triton allocates")
+    yield "ir", encode(code["llir"])
+    yield "image", code["hsaco" if "hsaco" in code else "cubin"]
+    yield "grid", numbers(*args[:3])
+    yield "block", numbers(metadata.num_warps * metadata.target.warp_size, 1, 1)
+    yield "shared", numbers(metadata.shared)
+    yield "null-tail", b""
 
     # The grid, stream, function, metadata twice and two hooks come before the kernel's arguments.
-    LEADING = 9
+    values = args[9:]
+    if len(source.signature) != len(values):
+        raise Refusal("this version of Triton calls its launcher in an unknown way")
+    for (name, kind), value in zip(source.signature.items(), values):
+        fields = list(triton_argument(kind, value))
+        yield from fields
+        if fields and isinstance(name, str):
+            yield "name", encode(name)
 
-    def __init__(self, kernel: Any, original: Any) -> None:
-        # Not the kernel itself, which owns this object and may unload its module when it dies.
-        self._metadata, self._source, self._code = kernel.metadata, kernel.src, kernel.asm
-        self._original = original
-        self._watched = Watched("triton", kernel.name, kernel.hash)
 
-    def __getattr__(self, name: str) -> Any:
-        return getattr(object.__getattribute__(self, "_original"), name)
+def watch_launcher(kernel: Any, original: Any) -> Any:
+    # The result must not hold the kernel, which owns it and may unload its module when it dies.
+    metadata, source, code = kernel.metadata, kernel.src, kernel.asm
+    watched = Watched("triton", kernel.name, kernel.hash)
 
-    def __call__(self, *args: Any, **named: Any) -> Any:
-        skipped = self._watched.skipped
-        if skipped is not None:
-            skipped.value += 1
-            return self._original(*args, **named)
-        launch = None if 0 in args[:3] else self._watched.ask()
+    @functools.wraps(original)
+    def launcher(*args: Any, **named: Any) -> Any:
+        if watched.skipped is not None:
+            watched.skipped.value += 1
+            return original(*args, **named)
+        launch = None if 0 in args[:3] else watched.ask()
         if launch is None:
-            return self._original(*args, **named)
+            return original(*args, **named)
         with launch:
-            launch.describe(self._fields(args), lambda: int(args[3] or 0), "hsaco" in self._code)
-            return self._original(*args, **named)
+            fields = triton_fields(metadata, source, code, args)
+            launch.describe(fields, lambda: int(args[3] or 0), hip="hsaco" in code)
+            return original(*args, **named)
 
-    def _fields(self, args: Sequence[Any]) -> Iterator[Field]:
-        metadata, code = self._metadata, self._code
-        if "llir" not in code:
-            raise Refusal("Triton kept no IR; unset TRITON_STORE_BINARY_ONLY and clear its cache")
-        if getattr(metadata, "num_ctas", 1) != 1:
-            raise Refusal("a launch file cannot describe clusters")
-        if any(getattr(metadata, f"{use}_scratch_size", 0) for use in ("global", "profile")):
-            raise Refusal("the kernel uses scratch memory that Triton allocates")
-        yield "ir", encode(code["llir"])
-        yield "image", code["hsaco" if "hsaco" in code else "cubin"]
-        yield "grid", numbers(*args[:3])
-        yield "block", numbers(metadata.num_warps * metadata.target.warp_size, 1, 1)
-        yield "shared", numbers(metadata.shared)
-        yield "null-tail", b""
+    return launcher
 
-        signature, values = self._source.signature, args[self.LEADING :]
-        if len(signature) != len(values):
-            raise Refusal("this version of Triton calls its launcher in an unknown way")
-        for (name, kind), value in zip(signature.items(), values):
-            fields = list(triton_argument(kind, value))
-            yield from fields
-            if fields and isinstance(name, str):
-                yield "name", encode(name)
+
+class LauncherSlot:
+    """Wraps the launcher that a `CompiledKernel` stores. With no `__get__`, reading it is free."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __set__(self, kernel: Any, launcher: Any) -> None:
+        vars(kernel)[self.name] = launcher
+        # A partial stands for a kernel that could not be loaded, and only raises.
+        if launcher is not None and not isinstance(launcher, functools.partial):
+            try:
+                vars(kernel)[self.name] = watch_launcher(kernel, launcher)
+            except Exception as error:
+                helper().culpritNote(encode(f"a Triton kernel could not be watched: {error!r}"))
 
 
 def hook_triton(compiler: ModuleType) -> None:
-    load = compiler.CompiledKernel._init_handles
-
-    @functools.wraps(load)
-    def load_and_watch(kernel: Any) -> Any:
-        result = load(kernel)
-        if "_culprit_watched" in kernel.__dict__:  # This runs before every launch.
-            return result
-        kernel._culprit_watched = True
-        try:
-            slot = "_run" if "_run" in vars(kernel) else "run"
-            setattr(kernel, slot, TritonLauncher(kernel, vars(kernel)[slot]))
-        except Exception as error:
-            helper().culpritNote(encode(f"a Triton kernel could not be watched: {error!r}"))
-        return result
-
-    compiler.CompiledKernel._init_handles = load_and_watch
+    # Newer releases have a property `run`, which reads `_run`.
+    name = "_run" if hasattr(compiler.CompiledKernel, "run") else "run"
+    setattr(compiler.CompiledKernel, name, LauncherSlot(name))
 
 
 # Numba

@@ -10,13 +10,14 @@ class CompiledKernel:
         self.src = SimpleNamespace(signature=signature)
         target = SimpleNamespace(warp_size=32)
         self.metadata = SimpleNamespace(num_warps=1, shared=16, target=target, **metadata)
-        self.module = self._run = None
+        self._run = None
         self.launcher = launcher
 
-    def _init_handles(self):
-        if self.module is None:
-            self.module, self._run = 1, self.launcher
+    @property
+    def run(self):
+        if self._run is None:
+            self._run = self.launcher
+        return self._run
 
     def __call__(self, *args):
-        self._init_handles()
-        return self._run(1, 1, 1, 0, None, None, None, None, None, *args)
+        return self.run(1, 1, 1, 0, None, None, None, None, None, *args)
