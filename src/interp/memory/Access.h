@@ -91,10 +91,8 @@ public:
   void requireDereferenceable(const Address &At, uint64_t Bytes);
   /// The object that a pointer is into, if it is known and alive or dormant.
   Object *objectOf(Value Pointer, unsigned Space);
-  /// Starts to watch a `noalias` parameter of a call at that depth, given the other pointers
-  /// passed.
-  void promiseNoAlias(Value &Pointer, llvm::ArrayRef<Value> Others, const llvm::Argument &Parameter,
-                      size_t Depth);
+  /// Starts to watch a `noalias` parameter of a call at that depth.
+  void promiseNoAlias(Value &Pointer, const llvm::Argument &Parameter, size_t Depth);
   void endPromises(size_t Depth);
   /// Has `Refresh` called before each read of the object.
   void supply(Object &O, std::function<void()> Refresh);

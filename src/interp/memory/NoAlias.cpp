@@ -7,20 +7,13 @@
 // itself.
 #include "memory/Access.h"
 
-#include <llvm/IR/GlobalVariable.h>
-
 using namespace llvm;
 
 namespace culprit::interp {
 
-void Access::promiseNoAlias(Value &Pointer, ArrayRef<Value> Others, const Argument &Parameter,
-                            size_t Depth) {
-  auto RealId = [&](Value V) { return V.isExact() ? Mem.real(V.Object) : 0; };
-  uint32_t Id = RealId(Pointer);
-  if (!Id || Mem[Id].Id != Id || !Mem[Id].Writable)
-    return;
-  if (!isa_and_nonnull<GlobalVariable>(Mem[Id].Owner) &&
-      none_of(Others, [&](Value V) { return RealId(V) == Id; }))
+void Access::promiseNoAlias(Value &Pointer, const Argument &Parameter, size_t Depth) {
+  uint32_t Id = Mem.real(Pointer.Object);
+  if (Mem[Id].Id != Id || !Mem[Id].Writable)
     return;
   Pointer.Object = Mem.view(Pointer.Object, Parameter);
   Self->Promises.push_back({Id, Pointer.Object, Depth, DenseMap<uint64_t, uint8_t>()});

@@ -16,7 +16,12 @@ const Op *endTurn(const Op *O, Value *, Machine &M) {
   return nullptr;
 }
 
-const Op *jump(const Op *O, Value *R, Machine &M) {
+/// First makes up to two of the edge's copies: `B` to `A`, and `Imm` to `C`.
+template <unsigned Copies = 0> const Op *jump(const Op *O, Value *R, Machine &M) {
+  if constexpr (Copies > 0)
+    R[O->A] = R[O->B];
+  if constexpr (Copies > 1)
+    R[O->C] = R[O->Imm];
   const Op *To = jumpTarget(O, O->E);
   if ((M.Fuel -= O->D) < 0) [[unlikely]]
     CULPRIT_TAIL endTurn(To, R, M);
@@ -75,7 +80,7 @@ void emitBranch(Emitter &E, Reg Condition, bool When, Label To) {
   E.bind(Next);
 }
 
-void emitGoto(Emitter &E, Label To) { E.emitJump(jump, To, To).D = 1; }
+void emitGoto(Emitter &E, Label To) { E.emitJump(jump<>, To, To).D = 1; }
 
 ControlFlow::ControlFlow(Emitter &E, const Function &F) : E(E) {
   for (const BasicBlock &Block : F)
@@ -121,7 +126,9 @@ void ControlFlow::emitCrossing(const BasicBlock &From, const BasicBlock &To) {
     E.step([Edge](Lane &L) { cross(L.machine(), L.thread(), Edge); });
 }
 
-void ControlFlow::emitPhis(const BasicBlock &From, const BasicBlock &To) {
+void ControlFlow::emitEdge(const BasicBlock &From, const BasicBlock &To, unsigned Cost) {
+  if (Cycles)
+    emitCrossing(From, To);
   SmallVector<std::pair<Reg, Reg>, 8> Copies;
   const Instruction *Terminator = E.At;
   for (const PHINode &Phi : To.phis()) {
@@ -138,15 +145,19 @@ void ControlFlow::emitPhis(const BasicBlock &From, const BasicBlock &To) {
     Copies.emplace_back(E.reg(&Phi), Source);
   }
   E.At = Terminator;
-  for (auto [Target, Source] : Copies)
-    E.move(Target.First, Source.First, slotCount(Source.Type));
-}
-
-void ControlFlow::emitEdge(const BasicBlock &From, const BasicBlock &To, unsigned Cost) {
-  if (Cycles)
-    emitCrossing(From, To);
-  emitPhis(From, To);
-  E.emitJump(jump, Labels.lookup(&To), Labels.lookup(&To)).D = Cost;
+  SmallVector<std::pair<Slot, Slot>, 2> Last;
+  for (auto [Target, Source] : Copies) {
+    if (Last.size() < 2 && slotCount(Source.Type) == 1)
+      Last.emplace_back(Target.First, Source.First);
+    else
+      E.move(Target.First, Source.First, slotCount(Source.Type));
+  }
+  Op &O = E.emitJump(std::array{jump<0>, jump<1>, jump<2>}[Last.size()], Labels.lookup(&To),
+                     Labels.lookup(&To));
+  Last.resize(2);
+  std::tie(O.A, O.B) = Last[0];
+  std::tie(O.C, O.Imm) = Last[1];
+  O.D = Cost;
 }
 
 Label ControlFlow::edge(const BasicBlock &From, const BasicBlock &To) {
@@ -187,7 +198,7 @@ void ControlFlow::emitMultiway(const Instruction &I, unsigned Cost) {
     });
   for (const BasicBlock *To : successors(&From)) {
     Label Target = edge(From, *To);
-    E.emitJump(jump, Target, Target).D = Cost;
+    E.emitJump(jump<>, Target, Target).D = Cost;
   }
 }
 

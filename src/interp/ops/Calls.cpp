@@ -147,26 +147,32 @@ void decodeCall(Emitter &E, const CallBase &Call, Reg Result) {
 }
 
 void decodeParameters(Emitter &E, const Function &F) {
-  SmallVector<Reg, 8> Pointers;
+  SmallVector<Slot, 8> Pointers;
+  SmallVector<std::pair<const Argument *, Slot>, 8> Exclusive;
   for (const Argument &Parameter : F.args()) {
     if (Parameter.hasByValAttr())
       copyByValue(E, Parameter);
-    checkAttributes(E, E.reg(&Parameter), F.getAttributes().getParamAttrs(Parameter.getArgNo()),
-                    true);
-    if (Parameter.getType()->isPointerTy() && !Parameter.use_empty())
-      Pointers.push_back(E.reg(&Parameter));
-  }
-  for (const Argument &Parameter : F.args()) {
-    if (!Parameter.hasNoAliasAttr() || Parameter.use_empty() || Parameter.hasByValAttr())
+    Reg Own = checkAttributes(E, E.reg(&Parameter),
+                              F.getAttributes().getParamAttrs(Parameter.getArgNo()), true);
+    if (!Own.Type->isPointerTy() || Parameter.use_empty() || Parameter.hasByValAttr())
       continue;
-    E.step([&Parameter, Pointers, Own = E.reg(&Parameter)](Lane &L) {
-      SmallVector<Value, 8> Others;
-      for (Reg Other : Pointers)
-        if (Other.First != Own.First)
-          Others.push_back(L[Other]);
-      L.memory().promiseNoAlias(L[Own], Others, Parameter, L.thread().Frames.size());
-    });
+    Pointers.push_back(Own.First);
+    if (Parameter.hasNoAliasAttr())
+      Exclusive.emplace_back(&Parameter, Own.First);
   }
+  if (Exclusive.empty())
+    return;
+  E.step([=](Lane &L) {
+    Memory &Mem = L.machine().Mem;
+    for (auto [Parameter, Own] : Exclusive) {
+      uint32_t Id = L[Own].isExact() ? Mem.real(L[Own].Object) : 0;
+      auto IsRival = [&](Slot Other) {
+        return Other != Own && Mem.real(L[Other].provenance()) == Id;
+      };
+      if (Id && (isa_and_nonnull<GlobalVariable>(Mem[Id].Owner) || any_of(Pointers, IsRival)))
+        L.memory().promiseNoAlias(L[Own], *Parameter, L.thread().Frames.size());
+    }
+  });
 }
 
 void decodeReturn(Emitter &E, const ReturnInst &Return, unsigned Cost) {

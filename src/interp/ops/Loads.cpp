@@ -56,35 +56,42 @@ constexpr uint64_t markStep(uint64_t First) {
              : 0;
 }
 
-template <class Word> const Op *load(const Op *O, Value *R, Machine &M) {
+/// Notes a read of one cell. False if it may race.
+[[gnu::always_inline]] inline bool readCell(const Viewpoint &Now, const Page &P, unsigned Cell,
+                                            Domain In) {
+  if (P.Writes && (!Now.settles(P.Writes[Cell].Latest, In) || P.Writes[Cell].Atomic)) [[unlikely]]
+    return false;
+  Now.noteRead(P.Reads[Cell], In);
+  return true;
+}
+
+/// Without `Thorough` it takes only exact bytes in one cell, and has few registers to save.
+template <class Word, bool Thorough = false> const Op *load(const Op *O, Value *R, Machine &M) {
   constexpr unsigned Size = sizeof(Word);
+  constexpr Handler Otherwise = Thorough ? slowLoad : load<Word, true>;
   auto [In, Offset] = locate<Size>(O, R, M, &Object::QuickLoads);
   if (!In) [[unlikely]]
     CULPRIT_TAIL slowLoad(O, R, M);
   const Page &P = In->Pages[Offset >> PageBits];
-  unsigned At = Offset % PageSize;
+  size_t At = Offset % PageSize;
   if (!P.Bytes) [[unlikely]]
     CULPRIT_TAIL slowLoad(O, R, M);
   uint64_t First = 0;
   if (P.Marks) {
-    First = std::bit_cast<uint64_t>(P.Marks[At]);
+    First = Thorough ? std::bit_cast<uint64_t>(P.Marks[At]) : 0;
     uint64_t Step = markStep(First), Odd = 0;
-    for (unsigned I = 1; I < Size; ++I)
+    for (size_t I = 0; I < Size; ++I)
       Odd |= std::bit_cast<uint64_t>(P.Marks[At + I]) ^ (First + I * Step);
     if (Odd || (First && !Step && (First >> 32 || !O->Code))) [[unlikely]]
-      CULPRIT_TAIL slowLoad(O, R, M);
+      CULPRIT_TAIL Otherwise(O, R, M);
   }
   if (In->RecordsReads) {
-    if (!P.Reads || (Size < 4 && 1U << P.Grain > Size)) [[unlikely]]
-      CULPRIT_TAIL slowLoad(O, R, M);
-    const Viewpoint &Now = M.Race.Now;
-    unsigned Cell = At >> P.Grain, End = (At + Size) >> P.Grain;
-    do {
-      if (P.Writes && (!Now.settles(P.Writes[Cell].Latest, In->In) || P.Writes[Cell].Atomic))
-          [[unlikely]]
+    if (!P.Reads || (Thorough ? 1U << P.Grain > Size : P.Grain != std::countr_zero(Size)))
+        [[unlikely]]
+      CULPRIT_TAIL Otherwise(O, R, M);
+    for (unsigned I = 0; I < (Thorough ? Size >> P.Grain : 1); ++I)
+      if (!readCell(M.Race.Now, P, (Thorough ? At >> P.Grain : At / Size) + I, In->In)) [[unlikely]]
         CULPRIT_TAIL slowLoad(O, R, M);
-      Now.noteRead(P.Reads[Cell], In->In);
-    } while (++Cell < End);
   }
   Word Bits;
   std::memcpy(&Bits, P.Bytes + At, Size);
@@ -167,7 +174,7 @@ void decodeAccess(Emitter &E, const Instruction &I, Reg Data) {
   constexpr Handler Handlers[][2] = {{load<uint8_t>, store<uint8_t>},
                                      {load<uint16_t>, store<uint16_t>},
                                      {load<uint32_t>, store<uint32_t>},
-                                     {load<uint64_t>, store<uint64_t>}};
+                                     {load<uint64_t, true>, store<uint64_t>}};
   unsigned Space = Pointer.Type->getPointerAddressSpace();
   bool KeepsAddress = Data.Type->isPtrOrPtrVectorTy() || all_of(I.users(), IsaPred<StoreInst>);
   for (unsigned Index = 0; Index < laneCount(Data.Type); ++Index) {

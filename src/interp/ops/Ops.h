@@ -63,7 +63,7 @@ public:
 private:
   Label edge(const llvm::BasicBlock &From, const llvm::BasicBlock &To);
   void emitEdge(const llvm::BasicBlock &From, const llvm::BasicBlock &To, unsigned Cost);
-  void emitPhis(const llvm::BasicBlock &From, const llvm::BasicBlock &To);
+
   void emitCrossing(const llvm::BasicBlock &From, const llvm::BasicBlock &To);
   void emitMultiway(const llvm::Instruction &I, unsigned Cost);
 

@@ -7,6 +7,8 @@ using namespace llvm;
 namespace culprit::interp {
 
 uint64_t Lane::number(Reg Of) {
+  if (R[Of.First].isExact())
+    return R[Of.First].Bits;
   return M.C.decide(R[Of.First], std::min(64U, scalarWidth(Of.Type, M.DL)), Demand::Operand);
 }
 

@@ -116,7 +116,7 @@ inline bool isRangeOf(Value V, Format F) {
 
 inline bool isProduct(Value V) { return V.state() == State::Range && (V.Tag & range::ProductFlag); }
 
-inline Value fromSpan(Format F, const Span &S) {
+[[gnu::always_inline]] inline Value fromSpan(Format F, const Span &S) {
   uint64_t Bits = fromOrdinal(F, S.Sample);
   if (S.isPoint() && !S.AnyNaN && !S.Loose)
     return {Bits, 0, 0};
@@ -130,7 +130,7 @@ inline Value fromSpan(Format F, const Span &S) {
 }
 
 /// For a value that is exact or `isRangeOf` the format.
-inline Span toSpan(Format F, Value V) {
+[[gnu::always_inline]] inline Span toSpan(Format F, Value V) {
   Span S = Span::point(toOrdinal(F, V.Bits));
   if (V.isExact())
     return S;
