@@ -247,9 +247,15 @@ Comparison checkRefinement(const Reference &R, const Module &Changed, const laun
                            const Options &O, const Tolerance &T) {
   Options Bounded = O;
   Bounded.Limit.Steps = std::min(O.Limit.Steps, R.Steps * MaxSlowdown + MinStepsForHang);
+  launch::BoundLaunch SameGroups = L;
+  if (R.UncheckedGroups && !R.Buffers.empty()) {
+    const Contents &Any = R.Buffers.front().data();
+    SameGroups.CheckGroups = Any.Threads->groupsFrom(Any.MainThreads);
+  }
   Comparison Result;
   for (unsigned Round = 0; Round <= extraRounds(R.Steps); ++Round) {
-    Run Next = execute(Changed, L, Bounded, {.Choose = {O.Seed, Round, Round}, .Concrete = true});
+    Run Next =
+        execute(Changed, SameGroups, Bounded, {.Choose = {O.Seed, Round, Round}, .Concrete = true});
     if (Next.Stopped)
       return judgeStop(R, Next, Next.M->Steps > R.Steps * MaxSlowdown);
     const Facts &Seen = Next.seen();

@@ -3,6 +3,7 @@
 #include "culprit/interp/Trace.h"
 #include "culprit/support/Text.h"
 #include "result/Samples.h"
+#include "run/Scheduler.h"
 
 #include <fmt/format.h>
 
@@ -107,7 +108,16 @@ Reference end(Reference R, Stop Why) {
 } // namespace
 
 Reference interpret(const Module &M, const launch::BoundLaunch &L, const Options &O) {
-  Run First = execute(M, L, O, {{O.Seed}});
+  // A lower limit is a caller's way to bound the time, and must not leave groups unchecked.
+  Run First = execute(M, L, O, {.Choose = {O.Seed}, .MaySample = O.Limit.Steps >= Limits().Steps});
+  if (uint64_t Affordable = First.M->AffordableGroups) {
+    First = {};
+    launch::BoundLaunch Fewer = L;
+    const launch::Dim3 &Grid = L.Dispatches.back().Grid;
+    for (uint64_t Index : sampleGroups(launch::volume(Grid), Affordable, O.Seed))
+      Fewer.CheckGroups.push_back(positionIn(Grid, Index));
+    return interpret(M, Fewer, O);
+  }
   Reference R = begin(First);
   if (std::optional<Stop> Why = objection(First, true))
     return end(std::move(R), std::move(*Why));

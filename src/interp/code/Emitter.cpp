@@ -14,7 +14,7 @@ const Op *runStep(const Op *O, Value *R, Machine &M) {
 }
 
 const Op *moveSlot(const Op *O, Value *R, Machine &M) {
-  R[O->D] = R[O->A];
+  copySlot(R[O->D], R[O->A]);
   CULPRIT_GO(O + 1);
 }
 

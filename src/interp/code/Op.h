@@ -47,6 +47,13 @@ struct Op {
   }
 };
 
+/// Handlers write a slot in two halves, and reading it whole at once would stall the processor.
+[[gnu::always_inline]] inline void copySlot(Value &To, const Value &From) {
+  uint64_t Bits = From.Bits;
+  asm("" : "+r"(Bits));
+  To = {Bits, From.Object, From.Tag};
+}
+
 /// One function.
 struct Code {
   const llvm::Function *Source = nullptr;

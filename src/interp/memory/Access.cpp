@@ -132,10 +132,7 @@ Chunk Access::read(Place At, unsigned Bytes, Mode How, bool Observed) {
   Conflict With = Race.read(At, Bytes, How == Mode::Atomic, Observed);
   if (How == Mode::Atomic && Observed && SkipsGroups && At.In->RecordsWrites &&
       At.In->In == GlobalDomain)
-    Data = {C,
-            C.free(Data.value(C), Bytes * 8,
-                   C.origin(Cause::Unknowable, "groups that were not run may have changed it")),
-            Bytes};
+    Data = {C, unchecked(Data.value(C), Bytes * 8), Bytes};
   else if (With.Contended && Observed)
     Data = {C, scheduled(Data.value(C), Bytes * 8), Bytes};
   if (With.Bytes)
@@ -157,7 +154,9 @@ Conflict Access::write(Place At, Chunk Data, Mode How, uint8_t Kind) {
     }
     With = Race.write(At, Data.Size, Changed, How == Mode::Atomic ? Kind : 0);
     Changes += How == Mode::Atomic && Old.Bytes != Data.Bytes;
-    if (With.Contended && !With.Commutes)
+    if (How == Mode::Atomic && SkipsGroups && At.In->In == GlobalDomain)
+      Data = {C, unchecked(Data.value(C), Data.Size * 8), Data.Size};
+    else if (With.Contended && !With.Commutes)
       Data = {C, scheduled(Data.value(C), Data.Size * 8), Data.Size};
     if (With.Bytes)
       markRace(Data, With,

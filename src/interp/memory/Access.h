@@ -127,6 +127,7 @@ private:
   Value valueOf(const Chunk &Data);
 
   Value scheduled(Value V, unsigned Width);
+  Value unchecked(Value V, unsigned Width);
   Value addInAnyOrder(Place At, Format F, Value Old, Value Term, Value New, bool Contended);
   History::EventId advance(History::EventId Acquired);
   void acquire(Place At, Ordering Order);

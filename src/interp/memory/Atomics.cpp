@@ -104,6 +104,10 @@ Value Access::scheduled(Value V, unsigned Width) {
   return C.free(V, Width, C.origin(Cause::Schedule, "the order of atomic operations decides it"));
 }
 
+Value Access::unchecked(Value V, unsigned Width) {
+  return C.free(V, Width, C.origin(Cause::Unknowable, "groups that were not run may change it"));
+}
+
 History::EventId Access::advance(History::EventId Acquired) {
   Mem.charge(2 * sizeof(History::Event));
   Self->Latest =
@@ -255,8 +259,6 @@ Value Access::atomicUpdate(const Address &To, Rmw::BinOp Op, Type *T, Value Oper
   } else {
     New = updateInteger(C, Op, Width, Old, Operand);
   }
-  if (SkipsGroups && At.In->In == GlobalDomain && At.In->RecordsWrites)
-    New = C.free(New, Width, C.origin(Cause::Unknowable, "groups that were not run may update it"));
   write(At, {C, New, Bytes}, Mode::Atomic, kindOf(Op));
   release(At, Order, true);
   return Result;

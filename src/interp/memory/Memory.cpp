@@ -223,6 +223,18 @@ void Memory::discard(SharedCopy &Copy) {
   Copy.Pages.clear();
 }
 
+void Memory::tidyShared() {
+  for (uint32_t Id : Shared) {
+    for (auto [Index, P] : enumerate((*this)[Id].Pages)) {
+      ArrayRef<Mark> Marks(P.Marks.get(), P.Marks ? (*this)[Id].pageBytes(Index) : 0);
+      if (Marks.empty() || !all_of(reverse(Marks), [](Mark Of) { return Of == Mark(); }))
+        continue;
+      refund(Marks.size() * sizeof(Mark));
+      P.Marks.reset();
+    }
+  }
+}
+
 uint64_t Memory::window(unsigned AddressSpace) const {
   std::optional<Space> Where = Target.space(AddressSpace);
   return Where == Space::Shared ? SharedWindow : Where == Space::Private ? PrivateWindow : 0;

@@ -83,6 +83,9 @@ public:
   SharedCopy newSharedCopy();
   void exchange(SharedCopy &Copy);
   void discard(SharedCopy &Copy);
+  /// Drops the marks of shared pages that have been wholly written, so that loads need not read
+  /// them.
+  void tidyShared();
   const std::vector<uint32_t> &sharedObjects() const { return Shared; }
   const std::vector<uint32_t> &globalObjects() const { return Global; }
 

@@ -39,12 +39,14 @@ struct ReadCell {
 
 struct WriteCell {
   Stamp Latest;
-  /// The write that gave the present value, which later ones only repeated; or, among atomics,
-  /// another that contends with the latest.
+  /// The write that gave the present value, which later ones only repeated; or another that races
+  /// or contends with the latest.
   Stamp Earlier;
   const llvm::Instruction *By = nullptr;
-  uint8_t Atomic = 0;   ///< 0 for a plain write, else which operations it commutes with.
-  bool Several = false; ///< `Races` has a list of more threads that wrote this same value.
+  uint8_t Atomic = 0; ///< 0 for a plain write, else which operations it commutes with.
+  bool Mixed = false; ///< Since the last barrier there were atomics of kinds that do not commute.
+  /// `Races` lists more plain writes: of this same value, or the one that the atomics started from.
+  bool Several = false;
 };
 
 struct Page {

@@ -6,7 +6,7 @@ namespace culprit::interp {
 
 namespace {
 
-constexpr size_t MaxSameValueWriters = 4096;
+constexpr size_t MaxOtherWriters = 4096;
 
 uint8_t bytesOfWord(Place At, unsigned Grain) { return lowBits(1U << Grain) << At.Offset % 4; }
 
@@ -78,18 +78,33 @@ bool Races::isOver(Stamp S, Domain In) const {
   return Now.settles(S, In) || Events.precedes(S, In, Now.Self.Time / 2);
 }
 
-/// Of several writes of one value, it is enough to come after any.
+/// Moves the cell's latest write to its list of others.
+void Races::remember(WriteCell &W, const Cell &Which) {
+  std::vector<Stamp> &Others = OtherWriters[Which.At.key()];
+  if (!std::exchange(W.Several, true)) {
+    Mem.charge(Others.capacity() ? 0 : 4 * sizeof Others);
+    Others.clear();
+  }
+  if (Others.size() == MaxOtherWriters)
+    Others.erase(Others.begin(), Others.begin() + MaxOtherWriters / 2);
+  Others.push_back(W.Latest);
+}
+
+ArrayRef<Stamp> Races::others(const WriteCell &W, Place At) const {
+  if (!W.Several)
+    return {};
+  // The cell may have been split since.
+  for (uint64_t Low : {0, 1, 3})
+    if (auto Entry = OtherWriters.find({At.In->Serial, At.Offset & ~Low});
+        Entry != OtherWriters.end())
+      return Entry->second;
+  return {};
+}
+
+/// Of several plain writes of one value, it is enough to come after any.
 bool Races::hasSeenValue(const WriteCell &W, Place At) const {
   auto IsOver = [&](Stamp S) { return isOver(S, At.In->In); };
-  if (IsOver(W.Latest))
-    return true;
-  if (W.Atomic)
-    return false;
-  if (IsOver(W.Earlier))
-    return true;
-  auto Others =
-      W.Several ? SameValueWriters.find({At.In->Serial, At.Offset / 4}) : SameValueWriters.end();
-  return Others != SameValueWriters.end() && any_of(Others->second, IsOver);
+  return IsOver(W.Latest) || (!W.Atomic && (IsOver(W.Earlier) || any_of(others(W, At), IsOver)));
 }
 
 const Hazards::Write *Races::nextHazard(const Cell &Which, bool Atomic) const {
@@ -133,6 +148,9 @@ Conflict Races::read(Place At, unsigned Size, bool Atomic, bool Observed) {
         Note(W->Atomic, W->Latest.Thread, W->By);
       else if (!Atomic && W->Atomic && !isOver(W->Earlier, In))
         Note(W->Atomic, W->Earlier.Thread, W->By);
+      for (Stamp Plain : W->Atomic ? others(*W, Which.At) : ArrayRef<Stamp>())
+        if (!isOver(Plain, In))
+          Note(0, Plain.Thread, nullptr);
     }
     if (!Observed)
       return;
@@ -166,6 +184,44 @@ void Races::checkReaders(const Cell &Which, uint8_t Atomic) {
       {Now, C.At, bytesOfWord(Which.At, Which.In.Grain), Atomic});
 }
 
+/// One atomic write after another.
+void Races::contend(WriteCell &W, const Cell &Which, bool Changed, uint8_t Atomic,
+                    Conflict &Result) {
+  Domain In = Which.At.In->In;
+  bool Commutes = Atomic > Compares ? W.Atomic == Atomic : W.Atomic <= Compares && !Changed;
+  W.Mixed = !(Now.isBehindBarrier(W.Latest, In) && Now.isBehindBarrier(W.Earlier, In)) &&
+            (W.Mixed || !Commutes);
+  bool Rival = !Now.settles(W.Latest, In), OlderRival = !Now.settles(W.Earlier, In);
+  if (Rival || OlderRival) {
+    Result.Contended = true;
+    Result.Commutes &= !W.Mixed;
+  }
+  W.Earlier = OlderRival ? W.Earlier : Rival ? W.Latest : Now.Self;
+  for (Stamp Plain : others(W, Which.At)) {
+    if (isOver(Plain, In))
+      continue;
+    Result.Bytes |= Which.Bytes;
+    Result.Thread = Plain.Thread;
+  }
+}
+
+/// A write of a new value, of which this or the last one is plain.
+void Races::overwrite(WriteCell &W, const Cell &Which, Conflict &Result) {
+  SmallVector<Stamp, 4> Before(others(W, Which.At));
+  Before.append({W.Earlier, W.Latest});
+  W.Earlier = Now.Self;
+  W.Several = false;
+  for (Stamp Other : Before) {
+    if (isOver(Other, Which.At.In->In))
+      continue;
+    Result.Bytes |= Which.Bytes;
+    Result.Thread = Other.Thread;
+    Result.With = Other.Thread == W.Latest.Thread ? W.By : nullptr;
+    // It may land after this thread's next write too.
+    W.Earlier = Other;
+  }
+}
+
 Conflict Races::write(Place At, unsigned Size, uint8_t Changed, uint8_t Atomic) {
   Conflict Result;
   if (!At.In->RecordsWrites)
@@ -178,30 +234,13 @@ Conflict Races::write(Place At, unsigned Size, uint8_t Changed, uint8_t Atomic) 
     if (Changes)
       checkReaders(Which, Atomic);
     if (Atomic && W.Atomic) {
-      bool Rival = !Now.settles(W.Latest, In), OlderRival = !Now.settles(W.Earlier, In);
-      if (Rival || OlderRival) {
-        Result.Contended = true;
-        Result.Commutes &=
-            Atomic > Compares ? W.Atomic == Atomic : W.Atomic <= Compares && !Changed;
-      }
-      W.Earlier = OlderRival ? W.Earlier : Rival ? W.Latest : Now.Self;
-    } else if (Changes) {
-      for (Stamp Other : {W.Earlier, W.Latest}) {
-        if (isOver(Other, In))
-          continue;
-        Result.Bytes |= Which.Bytes;
-        Result.Thread = Other.Thread;
-        Result.With = W.By;
-      }
-      W.Earlier = Now.Self;
-      W.Several = false;
-    } else if (!Now.settles(W.Latest, In)) {
-      std::vector<Stamp> &Others = SameValueWriters[{At.In->Serial, Which.At.Offset / 4}];
-      if (!std::exchange(W.Several, true) && Which.In.Grain == 2)
-        Others.clear();
-      if (Others.size() == MaxSameValueWriters)
-        Others.erase(Others.begin(), Others.begin() + MaxSameValueWriters / 2);
-      Others.push_back(W.Latest);
+      contend(W, Which, Changed, Atomic, Result);
+    } else {
+      if (Changes)
+        overwrite(W, Which, Result);
+      if (Atomic ? !Now.isBehindBarrier(W.Latest, In) : !Changes && !Now.settles(W.Latest, In))
+        remember(W, Which);
+      W.Mixed = false;
     }
     W.Latest = Now.Self;
     W.By = C.At;

@@ -18,9 +18,11 @@ struct Viewpoint {
   std::array<uint32_t, 2> Barrier{}; ///< The time of the group's last one, per `Domain`.
   uint64_t Turn = 0;                 ///< How many times the scheduler has changed threads.
 
+  bool isBehindBarrier(Stamp S, Domain In) const {
+    return (S.Thread - GroupStart < GroupSize && S.Time < Barrier[In]) || S.Thread < DispatchStart;
+  }
   bool settles(Stamp S, Domain In) const {
-    return S.Thread == Self.Thread || S.Thread < DispatchStart ||
-           (S.Thread - GroupStart < GroupSize && S.Time < Barrier[In]);
+    return isBehindBarrier(S, In) || S.Thread == Self.Thread;
   }
   void noteRead(ReadCell &Cell, Domain In) const {
     (settles(Cell.Oldest, In) ? Cell.Oldest : Cell.Latest) = Self;
@@ -84,13 +86,17 @@ private:
   bool isOver(Stamp S, Domain In) const;
   bool hasSeenValue(const WriteCell &W, Place At) const;
   const Hazards::Write *nextHazard(const Cell &Which, bool Atomic) const;
+  void remember(WriteCell &W, const Cell &Which);
+  llvm::ArrayRef<Stamp> others(const WriteCell &W, Place At) const;
+  void contend(WriteCell &W, const Cell &Which, bool Changed, uint8_t Atomic, Conflict &Result);
+  void overwrite(WriteCell &W, const Cell &Which, Conflict &Result);
   void checkReaders(const Cell &Which, uint8_t Atomic);
 
   Context &C;
   Memory &Mem;
   const Hazards *Known;
   std::unique_ptr<Hazards> Found;
-  llvm::DenseMap<std::pair<uint64_t, uint64_t>, std::vector<Stamp>> SameValueWriters;
+  llvm::DenseMap<std::pair<uint64_t, uint64_t>, std::vector<Stamp>> OtherWriters;
 };
 
 } // namespace culprit::interp

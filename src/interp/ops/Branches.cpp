@@ -19,9 +19,9 @@ const Op *endTurn(const Op *O, Value *, Machine &M) {
 /// First makes up to two of the edge's copies: `B` to `A`, and `Imm` to `C`.
 template <unsigned Copies = 0> const Op *jump(const Op *O, Value *R, Machine &M) {
   if constexpr (Copies > 0)
-    R[O->A] = R[O->B];
+    copySlot(R[O->A], R[O->B]);
   if constexpr (Copies > 1)
-    R[O->C] = R[O->Imm];
+    copySlot(R[O->C], R[O->Imm]);
   const Op *To = jumpTarget(O, O->E);
   if ((M.Fuel -= O->D) < 0) [[unlikely]]
     CULPRIT_TAIL endTurn(To, R, M);

@@ -120,7 +120,7 @@ template <class Word> const Op *store(const Op *O, Value *R, Machine &M) {
     unsigned Cell = At >> P.Grain, End = (At + Size) >> P.Grain;
     do {
       WriteCell &W = P.Writes[Cell];
-      if (!Now.settles(W.Latest, In->In) || !Now.settles(W.Earlier, In->In) ||
+      if (W.Several || !Now.settles(W.Latest, In->In) || !Now.settles(W.Earlier, In->In) ||
           (P.Reads && (!Now.settles(P.Reads[Cell].Oldest, In->In) ||
                        !Now.settles(P.Reads[Cell].Latest, In->In)))) [[unlikely]]
         CULPRIT_TAIL slowStore(O, R, M);

@@ -18,7 +18,7 @@ namespace {
 const Op *choose(const Op *O, Value *R, Machine &M) {
   if (R[O->A].Tag) [[unlikely]]
     CULPRIT_TAIL slowSelect(O, R, M);
-  R[O->D] = R[R[O->A].Bits ? O->B : O->C];
+  copySlot(R[O->D], R[R[O->A].Bits ? O->B : O->C]);
   CULPRIT_GO(O + 1);
 }
 

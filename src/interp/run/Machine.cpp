@@ -28,10 +28,19 @@ ThreadId Roster::idOf(uint32_t Number) const {
   return {Own.Group, positionIn(Own.Block, Number - Own.First)};
 }
 
+std::vector<launch::Dim3> Roster::groupsFrom(uint32_t Number) const {
+  std::vector<launch::Dim3> Ids;
+  for (const Entry &E : Groups)
+    if (E.First >= Number)
+      Ids.push_back(E.Group);
+  return Ids;
+}
+
 Machine::Machine(const llvm::Module &Module, const launch::BoundLaunch &Launch,
                  const Options &Settings, const RunPlan &Plan)
     : Running(&Host), Module(Module), DL(Module.getDataLayout()), Target(target::targetOf(Module)),
-      Launch(Launch), Settings(Settings), Watcher(Plan.Watcher), C(Plan.Choose, Plan.Concrete),
+      Launch(Launch), Settings(Settings), Watcher(Plan.Watcher), MaySample(Plan.MaySample),
+      C(Plan.Choose, Plan.Concrete),
       Mem(C, Target, DL, Settings.Limit.MemoryBytes, Watcher != nullptr), Race(C, Mem, Plan.Known),
       Use(C, Mem, Race, DL, Watcher), Functions(*this) {
   Use.Self = &Host.Memory;

@@ -13,6 +13,8 @@ public:
   uint32_t add(const launch::Dim3 &Group, const launch::Dim3 &Block);
   uint32_t next() const { return Next; }
   ThreadId idOf(uint32_t Number) const;
+  /// Those that were started from this thread on.
+  std::vector<launch::Dim3> groupsFrom(uint32_t Number) const;
 
 private:
   struct Entry {
@@ -31,6 +33,8 @@ struct RunPlan {
   bool Concrete = false;
   const Hazards *Known = nullptr;
   Observer *Watcher = nullptr;
+  /// Stop early, and set `Machine::AffordableGroups`, if the grid will not fit the limit on steps.
+  bool MaySample = false;
 };
 
 class Machine {
@@ -56,6 +60,7 @@ public:
   const launch::BoundLaunch &Launch;
   const Options &Settings;
   Observer *const Watcher;
+  const bool MaySample;
 
   Context C;
   Memory Mem;
@@ -66,7 +71,7 @@ public:
   const launch::BoundDispatch *Dispatch = nullptr;
   unsigned SubgroupSize = 1;
   Roster Threads;
-  uint64_t Steps = 0, UncheckedGroups = 0;
+  uint64_t Steps = 0, UncheckedGroups = 0, AffordableGroups = 0;
   std::vector<std::string> Printed;
   bool PrintsVary = false;
 

@@ -130,6 +130,20 @@ void meetActive(Machine &M, MutableArrayRef<Thread> Lanes) {
   }
 }
 
+/// Lets go the threads at a counted barrier.
+void open(Machine &M, Group &G, Meeting Which) {
+  Members Met;
+  for (Thread &T : G.Threads)
+    if (waitsFor(T, Of::Group) && T.Waits.Count && T.Waits.Barrier == Which.Barrier)
+      Met.push_back(&T);
+  History::EventId Released = std::exchange(G.Barriers[Which.Barrier], {}).Released;
+  if (Met.empty())
+    return;
+  if (Which.Orders)
+    moveOn(Met, cover(M, Met, Which.Orders, Released));
+  resume(M, Met);
+}
+
 } // namespace
 
 const Op *waitForOthers(const Op *O, Value *R, Machine &M) {
@@ -190,6 +204,7 @@ bool meetInGroup(Machine &M, Group &G) {
         M.Race.Now.Barrier[In] = G.Barrier[In] = Event * 2;
   }
   std::ranges::fill(G.Warps, Divergence());
+  M.Mem.tidyShared();
   resume(M, Met);
   return true;
 }
@@ -206,18 +221,20 @@ void arrive(Machine &M, Thread &T) {
     Barrier.Released = M.Race.Events.join(Barrier.Released, T.Memory.Latest);
     T.Now = Status::Ready;
   }
-  if (Barrier.Arrivals < Own.Count)
-    return;
-  Members Met;
-  for (Thread &Other : G.Threads)
-    if (waitsFor(Other, Of::Group) && Other.Waits.Count && Other.Waits.Barrier == Own.Barrier)
-      Met.push_back(&Other);
-  History::EventId Released = std::exchange(Barrier, {}).Released;
-  if (Met.empty())
-    return;
-  if (Own.Orders)
-    moveOn(Met, cover(M, Met, Own.Orders, Released));
-  resume(M, Met);
+  if (Barrier.Arrivals >= Own.Count)
+    open(M, G, Own);
+}
+
+bool excuseReturned(Machine &M, Group &G) {
+  for (const Thread &T : G.Threads) {
+    if (!waitsFor(T, Of::Group) || !T.Waits.Count || !M.Target.ReturnedThreadsArrive)
+      continue;
+    if (G.Barriers[T.Waits.Barrier].Arrivals + G.Threads.size() - G.Live >= T.Waits.Count) {
+      open(M, G, T.Waits);
+      return true;
+    }
+  }
+  return false;
 }
 
 void reportDeadlock(Machine &M, Group &G) {

@@ -14,7 +14,10 @@ bool meetInGroup(Machine &M, Group &G);
 /// For a thread that has just come to a counted barrier.
 void arrive(Machine &M, Thread &T);
 
-/// For a group in which no thread can go on.
+// These two are for a group in which no thread can go on.
+
+/// Opens a counted barrier that lacks only threads that have returned.
+bool excuseReturned(Machine &M, Group &G);
 [[noreturn]] void reportDeadlock(Machine &M, Group &G);
 
 } // namespace culprit::interp

@@ -5,8 +5,6 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 using namespace llvm;
 
 namespace culprit::interp {
@@ -18,6 +16,10 @@ using Status = Thread::Status;
 constexpr int64_t TurnSteps = 1 << 14;
 /// After so many steps a group lets another start, in case it is waiting in a way that we miss.
 constexpr uint64_t GroupTurnSteps = 1 << 26;
+/// In steps, what an operation off the fast path costs, and a wait for each thread that it is for.
+constexpr uint64_t SlowStepCost = 16;
+/// After this part of the limit on steps, it is clear whether the grid will fit.
+constexpr uint64_t PilotFraction = 64;
 constexpr unsigned RoundsBeforeStall = 16;
 constexpr uint64_t MaxVainPolls = 1 << 18;
 /// A grid beyond the limit is sampled with this part of it.
@@ -25,6 +27,13 @@ constexpr uint64_t SampleFraction = 8;
 constexpr uint64_t MaxGroupSize = 1 << 16;
 
 } // namespace
+
+std::set<uint64_t> sampleGroups(uint64_t Count, uint64_t Wanted, uint64_t Seed) {
+  std::set<uint64_t> Sample{0, Count - 1};
+  for (Random Dice(Seed); Sample.size() < std::min(Wanted, Count);)
+    Sample.insert(Dice.below(Count));
+  return Sample;
+}
 
 Scheduler::Scheduler(Machine &M, bool IsMain)
     : M(M), Dispatch(*M.Dispatch), Kernel(M.Functions.code(M.kernel(Dispatch))), Args(M) {
@@ -56,9 +65,7 @@ void Scheduler::chooseGroups(bool IsMain) {
       M.C.inconclusive("thread-limit",
                        fmt::format("@{} runs before the main launch with more than {}",
                                    Dispatch.Kernel, plural(M.Settings.Limit.Threads, "thread")));
-    Sample = {0, Count - 1};
-    for (Random Dice(M.Settings.Seed); Sample.size() < Allowed / SampleFraction;)
-      Sample.insert(Dice.below(Count));
+    Sample = sampleGroups(Count, Allowed / SampleFraction, M.Settings.Seed);
   }
   std::vector<uint64_t> Sorted(Sample.begin(), Sample.end());
   for (uint32_t Index : M.C.Choose.order(Sorted.empty() ? Count : Sorted.size()))
@@ -96,7 +103,7 @@ void Scheduler::startGroup(uint64_t Index) {
 
 void Scheduler::startThread(Thread &T) {
   T.Id.Group = T.Of->Id;
-  T.Steps = 0;
+  T.Steps = T.Effort = 0;
   T.Memory = {.Number = T.Of->FirstNumber + T.Index, .Slots = std::move(T.Memory.Slots)};
   T.Next = Kernel.Ops.data();
   T.Now = Status::Ready;
@@ -146,8 +153,10 @@ void Scheduler::runThread(Thread &T, Round &Did) {
   // reaches the limit of one thread soon.
   int64_t Fuel = M.Fuel = Did.Worked ? TurnSteps : TurnSteps * T.Of->Live;
   T.Spun = false;
-  for (const Op *O = T.Next; O;)
+  for (const Op *O = T.Next; O; T.Effort += SlowStepCost)
     O = O->Run(O, T.frame(), M);
+  if (T.Now == Status::Waiting)
+    T.Effort += SlowStepCost * (T.Waits.Who == Meeting::Of::Group ? T.Of->Live : M.SubgroupSize);
   T.Steps += Fuel - M.Fuel;
   M.Steps += Fuel - M.Fuel;
   Did.Ran = true;
@@ -161,12 +170,14 @@ void Scheduler::runThread(Thread &T, Round &Did) {
     arrive(M, T);
   }
   const Limits &Limit = M.Settings.Limit;
-  if (T.Steps > Limit.ThreadSteps || M.Steps > Limit.Steps) {
+  if (T.Steps > Limit.ThreadSteps || T.Effort > std::max(Limit.ThreadSteps, Limits().ThreadSteps) ||
+      M.Steps > Limit.Steps) {
     M.C.At = T.Now == Status::Returned ? nullptr : T.Next->I;
     M.C.inconclusive("step-limit",
                      M.Steps > Limit.Steps
                          ? "the launch did not end within " + plural(Limit.Steps, "step")
-                         : "a thread did not end within " + plural(Limit.ThreadSteps, "step"));
+                         : "a thread did not end within " +
+                               plural(std::min(T.Steps, Limit.ThreadSteps), "step"));
   }
 }
 
@@ -199,7 +210,7 @@ void Scheduler::advance(Group &G) {
     uint64_t Changes = M.Use.Changes;
     for (uint32_t Warp : WarpOrder)
       runWarp(G, Warp, Did);
-    if (G.Live && !meetInGroup(M, G) && !Did.Ran)
+    if (G.Live && !meetInGroup(M, G) && !Did.Ran && !excuseReturned(M, G))
       reportDeadlock(M, G);
     if (Did.Worked || Changes != M.Use.Changes)
       VainPolls = Vain = 0;
@@ -211,7 +222,17 @@ void Scheduler::advance(Group &G) {
   leave(G);
 }
 
+void Scheduler::checkPace(uint64_t Finished, uint64_t Steps) const {
+  uint64_t Limit = M.Settings.Limit.Steps;
+  if (!M.MaySample || &Dispatch != &M.Launch.Dispatches.back() || !M.Launch.CheckGroups.empty() ||
+      !Finished || Steps < Limit / PilotFraction || Steps / Finished <= Limit / Chosen.size())
+    return;
+  M.AffordableGroups = Finished;
+  M.C.inconclusive("step-limit", "the launch would not end within " + plural(Limit, "step"));
+}
+
 void Scheduler::run() {
+  uint64_t StepsBefore = M.Steps;
   for (size_t Started = 0; Started < Chosen.size() || !Live.empty();) {
     uint64_t Changes = M.Use.Changes;
     size_t Before = Live.size();
@@ -224,6 +245,7 @@ void Scheduler::run() {
         Spare.splice(Spare.begin(), Live, G);
     }
     if (!AllStarted && (Live.empty() || (Changes == M.Use.Changes && Before == Live.size()))) {
+      checkPace(Started - Live.size(), M.Steps - StepsBefore);
       startGroup(Chosen[Started++]);
       VainPolls = 0;
     } else if (VainPolls > MaxVainPolls) {

@@ -8,8 +8,12 @@
 #include "run/Arguments.h"
 
 #include <list>
+#include <set>
 
 namespace culprit::interp {
+
+/// The numbers of the first group, the last, and random others.
+std::set<uint64_t> sampleGroups(uint64_t Count, uint64_t Wanted, uint64_t Seed);
 
 class Scheduler {
 public:
@@ -36,6 +40,7 @@ private:
   void runThread(Thread &T, Round &Did);
   void runWarp(Group &G, uint32_t Warp, Round &Did);
   void advance(Group &G);
+  void checkPace(uint64_t Finished, uint64_t Steps) const;
 
   Machine &M;
   const launch::BoundDispatch &Dispatch;

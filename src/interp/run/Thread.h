@@ -68,6 +68,8 @@ struct Thread {
   Group *Of = nullptr;
   const Op *Next = nullptr;
   uint64_t Steps = 0;
+  uint64_t Effort =
+      0; ///< Its slow steps, weighted so that no endless loop takes much longer to stop.
   std::vector<Value> Slots;
   llvm::SmallVector<Frame, 1> Frames;
   Actor Memory;

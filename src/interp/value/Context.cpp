@@ -312,6 +312,8 @@ std::vector<Diagnostic::Detail> Context::explain(OriginId From) const {
   Lines.push_back({O.At ? "why" : "from", Reason});
   if (O.Other)
     Lines.push_back({"other", Describe(*O.Other, O.OtherThread)});
+  else if (O.OtherThread)
+    Lines.push_back({"other", "an earlier write, in " + toString(*O.OtherThread)});
   return Lines;
 }
 

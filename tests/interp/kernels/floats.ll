@@ -128,6 +128,15 @@ define void @atomic_sums(ptr %out) {
 }
 
 ; type: f32
+; out: 0.33333334
+define void @constrained(ptr %out) strictfp {
+  %three = call float @llvm.experimental.constrained.sitofp(i32 3, metadata !"round.dynamic", metadata !"fpexcept.strict")
+  %x = call float @llvm.experimental.constrained.fdiv(float 1.0, float %three, metadata !"round.tonearest", metadata !"fpexcept.ignore")
+  store float %x, ptr %out
+  ret void
+}
+
+; type: f32
 ; out: 0.75 3 0.25 -2 48
 define void @several_results(ptr %out) {
   %f = call { float, i32 } @llvm.frexp(float 6.0)

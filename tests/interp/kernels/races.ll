@@ -35,6 +35,85 @@ define void @one_write_repeats_the_old_value(ptr %out) {
   ret void
 }
 
+; block: 2
+define void @loser_writes_twice(ptr %out) {
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %to.once = icmp eq i32 %t, 0
+  br i1 %to.once, label %once, label %twice
+once:
+  store i32 2, ptr %out
+  ret void
+twice:
+  store i32 1, ptr %out
+  store i32 3, ptr %out ; expect: data-race
+  ret void
+}
+
+; block: 3
+define void @all_clear_and_one_sets(ptr %out) {
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  store i32 0, ptr %out
+  %to.sets = icmp eq i32 %t, 2
+  br i1 %to.sets, label %sets, label %done
+sets:
+  store i32 6, ptr %out ; expect: data-race
+  br label %done
+done:
+  ret void
+}
+
+; block: 2
+define void @counter_is_cleared_without_a_barrier(ptr %out) {
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %to.clears = icmp eq i32 %t, 0
+  br i1 %to.clears, label %clears, label %adds
+clears:
+  store i32 0, ptr %out
+  br label %adds
+adds:
+  %a = atomicrmw add ptr %out, i32 1 monotonic ; expect: data-race
+  ret void
+}
+
+; block: 2
+; out: 2
+define void @counter_is_cleared_before_a_barrier(ptr %out) {
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %to.clears = icmp eq i32 %t, 0
+  br i1 %to.clears, label %clears, label %adds
+clears:
+  store i32 0, ptr %out
+  br label %adds
+adds:
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  %a = atomicrmw add ptr %out, i32 1 monotonic
+  ret void
+}
+
+; block: 2
+; sampled
+; out: ?
+define void @one_thread_mixes_atomics(ptr %out) {
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %to.ors = icmp eq i32 %t, 0
+  br i1 %to.ors, label %ors, label %adds
+ors:
+  %b = atomicrmw or ptr %out, i32 1 monotonic
+  br label %adds
+adds:
+  %a = atomicrmw add ptr %out, i32 1 monotonic
+  ret void
+}
+
+; block: 2
+; out: 3
+define void @barrier_parts_the_kinds_of_atomics(ptr %out) {
+  %b = atomicrmw or ptr %out, i32 1 monotonic
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  %a = atomicrmw add ptr %out, i32 1 monotonic
+  ret void
+}
+
 ; block: 4
 ; out: 50462976
 define void @neighbouring_bytes(ptr %out) {

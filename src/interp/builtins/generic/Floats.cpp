@@ -177,9 +177,69 @@ std::optional<FloatOp> floatOpOf(Intrinsic::ID Id) {
   return std::nullopt;
 }
 
+/// Exceptions are not modelled, and a dynamic rounding mode is the one that every kernel starts
+/// with.
+bool bindConstrained(Site &S, const ConstrainedFPIntrinsic &Call, StringRef Name) {
+  static constexpr std::pair<StringLiteral, FloatOp> Ops[] = {{"fadd", FloatOp::Add},
+                                                              {"fsub", FloatOp::Sub},
+                                                              {"fmul", FloatOp::Mul},
+                                                              {"fdiv", FloatOp::Div},
+                                                              {"frem", FloatOp::Rem},
+                                                              {"fma", FloatOp::Fma},
+                                                              {"fmuladd", FloatOp::MulAdd},
+                                                              {"sqrt", FloatOp::Sqrt},
+                                                              {"minnum", FloatOp::MinNum},
+                                                              {"maxnum", FloatOp::MaxNum},
+                                                              {"minimum", FloatOp::Minimum},
+                                                              {"maximum", FloatOp::Maximum},
+                                                              {"floor", FloatOp::Floor},
+                                                              {"ceil", FloatOp::Ceil},
+                                                              {"trunc", FloatOp::Trunc},
+                                                              {"round", FloatOp::Round},
+                                                              {"roundeven", FloatOp::RoundEven},
+                                                              {"rint", FloatOp::RoundEven},
+                                                              {"nearbyint", FloatOp::RoundEven}};
+  // The argument only says what the mode is, and nothing that we run can change it.
+  if (!is_contained({RoundingMode::Dynamic, RoundingMode::NearestTiesToEven},
+                    Call.getRoundingMode().value_or(RoundingMode::Dynamic)))
+    return false;
+  Reg To = S.result();
+  ArrayRef<Reg> From = S.args().take_front(Call.getNonMetadataArgCount());
+  for (auto [Known, Op] : Ops) {
+    if (Known == Name) {
+      emitFloat(S.emitter(), Op, To, From, S.floats().rules(requireFormat(To), Call, Op));
+      return true;
+    }
+  }
+  if (const auto *Compare = dyn_cast<ConstrainedFPCmpIntrinsic>(&Call)) {
+    Format F = requireFormat(From[0]);
+    S.lanewise(To, From,
+               [F, P = Compare->getPredicate(), Rules = S.floats().rules(F)](Context &C,
+                                                                             ArrayRef<Value> X) {
+                 return floatCompare(C, P, F, X[0], X[1], Rules);
+               });
+  } else if (Name == "fpext" || Name == "fptrunc") {
+    convert(S, requireFormat(From[0]), requireFormat(To), {});
+  } else if (Name == "fptosi" || Name == "fptoui") {
+    toInteger(S, {.Signed = Name == "fptosi"}, false);
+  } else if (Name == "sitofp" || Name == "uitofp") {
+    S.lanewise(To, From,
+               [F = requireFormat(To), Width = S.width(From[0]),
+                Signed = Name == "sitofp"](Context &C, ArrayRef<Value> X) {
+                 return intToFloat(C, F, Integer(C, X.data(), Width), Signed);
+               });
+  } else {
+    return false;
+  }
+  return true;
+}
+
 } // namespace
 
-bool bindFloatIntrinsic(Site &S, StringRef) {
+bool bindFloatIntrinsic(Site &S, StringRef Name) {
+  if (const auto *Call = dyn_cast<ConstrainedFPIntrinsic>(&S.call()))
+    return Name.consume_front("experimental.constrained.") &&
+           bindConstrained(S, *Call, Name.split('.').first);
   Intrinsic::ID Id = S.call().getIntrinsicID();
   if (std::optional<FloatOp> Op = floatOpOf(Id)) {
     emitFloat(S.emitter(), *Op, S.result(), S.args(),
