@@ -52,8 +52,9 @@ Memory::Memory(Device &D, const launch::BoundLaunch &Launch) : D(D), Launch(Laun
       Size += (B.Data.size() + Alignment - 1) / Alignment * Alignment + GuardSize;
     }
   D.allocate(Size);
+  std::string Scratch;
   for (uint64_t Start = 0; Start < Size; Start += WindowSize)
-    D.write(Start, initialWindow(Start));
+    D.write(Start, initialWindow(Start, Scratch));
   for (const Buffer &G : Launch.Globals)
     setGlobal(G);
 }
@@ -95,9 +96,12 @@ std::string Memory::resolve(std::string Data, const std::vector<Pointer> &Pointe
   return Data;
 }
 
-std::string Memory::initialWindow(uint64_t Start) const {
+std::string_view Memory::initialWindow(uint64_t Start, std::string &Window) const {
+  for (const Region &R : Regions)
+    if (R.Start <= Start && Start + WindowSize <= R.end() && R.Of->Pointers.empty())
+      return R.Of->Data.view().substr(Start - R.Start, WindowSize);
   const std::string &Pattern = guardPattern();
-  std::string Window(std::min(WindowSize, Size - Start), 0);
+  Window.resize(std::min(WindowSize, Size - Start));
   for (uint64_t At = Start - Start % Pattern.size(); At < Start + Window.size();
        At += Pattern.size())
     overlay(Window, Start, Pattern, At);
@@ -126,11 +130,13 @@ void Memory::reportStrayWrite(uint64_t At) const {
 
 std::vector<launch::Output> Memory::collect() const {
   std::vector<std::optional<std::string>> Changed(Launch.Buffers.size());
-  std::string After;
+  std::string After, Scratch;
   for (uint64_t Start = 0; Start < Size; Start += WindowSize) {
-    std::string Expected = initialWindow(Start);
+    std::string_view Expected = initialWindow(Start, Scratch);
     After.resize(Expected.size());
     D.read(Start, After);
+    if (Expected == After)
+      continue;
     for (size_t I = 0; I < Changed.size(); ++I) {
       const Region &R = Regions[I];
       uint64_t From = std::max(Start, R.Start), To = std::min(Start + After.size(), R.end());
@@ -142,7 +148,7 @@ std::vector<launch::Output> Memory::collect() const {
       if (!Changed[I])
         Changed[I] = R.Of->Data.view();
       overlay(*Changed[I], R.Start, Part, From);
-      overlay(Expected, Start, Part, From);
+      overlay(After, Start, Expected.substr(From - Start, Part.size()), From);
     }
     if (Expected != After)
       reportStrayWrite(Start + (std::ranges::mismatch(After, Expected).in1 - After.begin()));

@@ -32,7 +32,8 @@ private:
 
   void setGlobal(const launch::Buffer &G);
   /// What the window that begins at `Start` held before the launch.
-  std::string initialWindow(uint64_t Start) const;
+  /// It lies in one of the launch's buffers, or else is put together in `Window`.
+  std::string_view initialWindow(uint64_t Start, std::string &Window) const;
   [[noreturn]] void reportStrayWrite(uint64_t At) const;
 
   Device &D;

@@ -185,6 +185,7 @@ void Child::drain() {
 bool Child::exchange(std::string_view &Input, std::optional<Duration> Timeout,
                      const std::function<bool()> &Done) {
   Deadline Limit(Pid, Timeout);
+  platform::widenPipe(In.get(), Input.size());
   std::chrono::microseconds Pause = 20us;
   while (!Done()) {
     pollfd Watched[] = {{Input.empty() ? -1 : In.get(), POLLOUT, 0},

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #ifdef __linux__
+#include <fcntl.h>
 #include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -49,6 +50,15 @@ uint64_t platform::addressSpaceInUse() {
   uint64_t Pages = 0;
   std::ifstream("/proc/self/statm") >> Pages;
   return Pages * ::sysconf(_SC_PAGESIZE);
+}
+
+void platform::widenPipe([[maybe_unused]] int Fd, [[maybe_unused]] size_t MessageSize) {
+#ifdef __linux__
+  // A user's pipes share a quota, so most stay as they are.
+  constexpr int Widest = 1 << 20;
+  if (MessageSize >= Widest)
+    ::fcntl(Fd, F_SETPIPE_SZ, Widest);
+#endif
 }
 
 std::vector<std::string> platform::loadedLibraries() {

@@ -2,6 +2,7 @@
 
 #include "Child.h"
 #include "Reply.h"
+#include "culprit/support/Platform.h"
 
 #include <fmt/format.h>
 
@@ -29,6 +30,12 @@ std::optional<size_t> wholeMessage(std::string_view Stream) {
 
 std::string takeMessage(std::string &Stream) {
   size_t End = *wholeMessage(Stream);
+  // A stream of frames keeps its memory from one to the next; a huge message takes it along.
+  if (constexpr size_t Huge = size_t(16) << 20; End < Huge) {
+    std::string Message = Stream.substr(HeaderSize, End - HeaderSize);
+    Stream.erase(0, End);
+    return Message;
+  }
   std::string Message = std::exchange(Stream, Stream.substr(End));
   Message.resize(End);
   Message.erase(0, HeaderSize);
@@ -93,6 +100,7 @@ ProcessResult runForked(const std::function<std::string()> &Work, const Limits &
 }
 
 bool Channel::send(std::string_view Message) const {
+  platform::widenPipe(WriteFd, Message.size());
   return writeAll(WriteFd, headerFor(Message)) && writeAll(WriteFd, Message);
 }
 

@@ -16,6 +16,9 @@ Duration timeWaitedForProcessor(pid_t Process);
 /// The size of this process's address space, or zero.
 uint64_t addressSpaceInUse();
 
+/// Lets a pipe hold more, if a message of this size is worth that. Elsewhere it does nothing.
+void widenPipe(int Fd, size_t MessageSize);
+
 /// The paths of the shared libraries in this process.
 std::vector<std::string> loadedLibraries();
 
