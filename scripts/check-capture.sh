@@ -15,7 +15,8 @@ Sections (default: all, in this order):
   torch, triton, numba, cuda
              the example is captured; each launch's recorded outputs match the reference, and so does
              its image when it is run again
-  jax        the same, except that a mismatch is only reported: ptxas 12.6 to 13.3 get it wrong
+  jax        the same, except that a mismatch is only reported: ptxas 12.6 to 13.3 get XLA's
+             own PTX wrong. Compiled by LLVM 22, the same IR matches
   overhead   the time of a launch that is skipped, beside the same with no capture
 
 The cuda section builds its program with clang++. Where there is none, set CHECK_CUDA_BUILD to a
@@ -99,6 +100,10 @@ section_jax() {
   XLA_FLAGS="--xla_dump_to=$dump --xla_dump_emitter_re=.*(llvm|ptx).* --xla_gpu_enable_command_buffer= --xla_gpu_autotune_level=0" \
     XLA_PYTHON_CLIENT_PREALLOCATE=false \
     check_capture 1 'match|mismatch' --ir "$dump" -- python3 "$examples/jax_column_max.py"
+  local folder
+  for folder in "$results"/jax/0*; do
+    [[ ! -d $folder ]] || label="(our own route)" expect_verdict match "$folder" --oracle cuda --llvm 22
+  done
   row info "the program says" "$(grep 'from NumPy' "$results/jax-capture.log" || true)"
 }
 

@@ -6,7 +6,7 @@ import torch
 
 def block(x, bias, table, index):
     hidden = torch.nn.functional.gelu(x + bias) + table[index]
-    return hidden.log_softmax(-1), (index * 7 % 5).cumsum(0)
+    return hidden.log_softmax(-1), (index * 7 % 5).cumsum(0), (table * bias).relu().sum(0)
 
 
 torch.manual_seed(0)
