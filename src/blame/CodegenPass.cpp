@@ -3,7 +3,7 @@
 // That a failure goes away when a pass is skipped shows only that the pass takes part. A pass is
 // named on one of four kinds of evidence, and otherwise not at all:
 //  - it is where llc crashes;
-//  - the machine verifier first rejects the code after it;
+//  - the verifier of IR or of machine code first rejects the code after it;
 //  - it works on IR, the interpreter finds its input right and its output wrong, and the device
 //    agrees;
 //  - the IR passes are cleared, and the instruction selector and the later passes are told apart by
@@ -70,6 +70,10 @@ private:
   bool accuse(size_t Pass, const std::string &Evidence);
   bool fromVerifier();
   void fromCrash();
+  void fromBrokenIr();
+  size_t countIrPasses() const {
+    return find_if(Passes, [](const LlcPass &P) { return !P.WritesIr; }) - Passes.begin();
+  }
   void findFlip();
   std::string irAfter(size_t Pass);
   Answer judgeIrPasses();
@@ -165,8 +169,35 @@ void Finder::fromCrash() {
     accuse(*Pass, fmt::format("llc crashes in \"{}\", and the machine verifier finds no fault "
                               "before it.",
                               Logged));
+  else if (Logged == "Module Verifier")
+    fromBrokenIr();
   else if (!Logged.empty())
     Q.evidence(fmt::format("llc crashes in \"{}\".", Logged));
+}
+
+/// llc verifies the IR only once, after all its passes on it.
+void Finder::fromBrokenIr() {
+  auto Ask = [&](size_t Number) {
+    std::string Ir = irAfter(Number - 1);
+    // Without output, llc has already come to its verifier.
+    if (trim(Ir).empty())
+      return Answer::Bad;
+    try {
+      return ir::verify(*ir::parse(Ir)) ? Answer::Bad : Answer::Good;
+    } catch (const Error &) {
+      return Answer::Bad;
+    }
+  };
+  Boundary B = findBoundary(0, countIrPasses() + 1, Ask);
+  if (!B.LastGood || B.LastGood == countIrPasses())
+    return;
+  std::string Broken = irAfter(B.LastGood);
+  if (trim(Broken).empty())
+    return;
+  Q.Found.IrBefore = irAfter(B.LastGood - 1);
+  Q.Found.IrAfter = std::move(Broken);
+  accuse(B.LastGood,
+         fmt::format("The IR is valid before {} and not after it.", Passes[B.LastGood].name()));
 }
 
 void Finder::findFlip() {
@@ -216,7 +247,7 @@ std::string Finder::irAfter(size_t Pass) {
 
 /// Whether the IR that reaches instruction selection is right. If not, may name the pass.
 Answer Finder::judgeIrPasses() {
-  size_t Count = find_if(Passes, [](const LlcPass &P) { return !P.WritesIr; }) - Passes.begin();
+  size_t Count = countIrPasses();
   std::map<size_t, std::pair<std::string, Observation>> After;
   auto Ask = [&](size_t Number) {
     auto [Entry, IsNew] = After.try_emplace(Number);

@@ -348,4 +348,57 @@ INSTANTIATE_TEST_SUITE_P(All, EveryRewrite,
                          testing::ValuesIn(llvm::to_vector(llvm::make_first_range(kernels()))),
                          [](const auto &Info) { return testName(Info.param); });
 
+/// The valid kernels of one of the interpreter's test files, which say how to launch them in the
+/// way that tests/interp/KernelsTest.cpp describes.
+std::vector<launch::Launch> annotatedLaunches(const std::string &Text, const llvm::Module &M) {
+  std::vector<launch::Launch> Launches;
+  for (llvm::StringRef Kernel : llvm::split(Text, "\n}\n")) {
+    auto Setting = [&](const char *Key, const char *Default) {
+      std::vector<std::string> Given = comments(Kernel.str(), Key);
+      return Given.empty() ? Default : Given[0];
+    };
+    if (!Kernel.contains("; out: "))
+      continue;
+    launch::Launch &L = Launches.emplace_back();
+    launch::ElementType Type = *launch::parseElementType(Setting("; type: ", "i32"));
+    std::string Zeros(8 * sizeOf(Type), 0), Counting = Zeros;
+    for (unsigned I = 0; I < 8; ++I)
+      storeElement(Counting, Type, I, isFloat(Type) ? fromDouble(Type, I) : I);
+    L.Buffers = {{"out", Type, Bytes(Zeros)}, {"in", Type, Bytes(Counting)}};
+    L.Main.Kernel = Kernel.split("define ").second.split('@').second.split('(').first;
+    L.Main.Grid[0] = std::stoi(Setting("; grid: ", "1"));
+    L.Main.Block[0] = std::stoi(Setting("; block: ", "1"));
+    for (const llvm::Argument &Parameter : M.getFunction(L.Main.Kernel)->args())
+      L.Main.Args.push_back({launch::Arg::Address{Parameter.getName() == "in" ? "in" : "out"}});
+  }
+  return Launches;
+}
+
+TEST(EveryRewriteOfAModule, RefinesTheInterpretersKernels) {
+  unsigned Checked = 0;
+  for (const fs::path File : fs::directory_iterator(test::sourceDir() / "tests/interp/kernels")) {
+    std::string Text = readFile(File);
+    ir::OwnedModule Original = ir::parse(Text);
+    std::vector<std::pair<launch::Launch, interp::Reference>> Kernels;
+    for (launch::Launch &L : annotatedLaunches(Text, *Original))
+      if (auto R = interp::interpret(*Original, ir::bind(*Original, L)); R.Result == Verdict::Ok)
+        Kernels.emplace_back(std::move(L), std::move(R));
+    for (const std::string &Name : rewriteNames()) {
+      ir::OwnedModule M = ir::parse(Text);
+      if (!rewrite::apply(*M, {Name}))
+        continue;
+      ASSERT_EQ(ir::verify(*M), std::nullopt) << Name << " on " << File;
+      for (const auto &[L, Before] : Kernels) {
+        interp::Comparison After = interp::checkRefinement(Before, *M, ir::bind(*M, L));
+        // Where every element is free, there is nothing to compare.
+        bool HasSubstance = Before.Counts.Exact + Before.Counts.Bounded > 0;
+        EXPECT_TRUE(HasSubstance ? After.Result == Verdict::Match : !isBug(After.Result))
+            << Name << " on @" << L.Main.Kernel << " of " << File << ": " << After.Why.str();
+        Checked += HasSubstance;
+      }
+    }
+  }
+  EXPECT_GT(Checked, 100U);
+}
+
 } // namespace
