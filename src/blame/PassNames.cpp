@@ -24,7 +24,7 @@ std::string linkedName(StringRef Class) {
       InitializeAllTargetInfos();
       InitializeAllTargets();
       InitializeAllTargetMCs();
-      for (Triple T : {Triple("amdgcn-amd-amdhsa"), Triple("nvptx64-nvidia-cuda")}) {
+      for (const Triple &T : {Triple("amdgcn-amd-amdhsa"), Triple("nvptx64-nvidia-cuda")}) {
         std::string Missing;
         const Target *Found = TargetRegistry::lookupTarget(T, Missing);
         Machines.emplace_back(Found ? Found->createTargetMachine(T, "", "", {}, {}) : nullptr);

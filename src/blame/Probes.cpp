@@ -224,7 +224,8 @@ ProbedCase::ProbedCase(const ir::Case &C, const std::vector<Probe> &Probes, unsi
     Stretch &S = Stretches.emplace_back(P, *loggedAs(T), lanesOf(T));
     S.Start = Lengths[S.Type];
     uint64_t Length = SaturatingMultiply(Threads, S.rowLength());
-    if ((Total = SaturatingAdd(Total, Length)) > MaxEntries)
+    Total = SaturatingAdd(Total, Length);
+    if (Total > MaxEntries)
       throw unsupportedError("log-too-large", "the launch is too large to log its values");
     Lengths[S.Type] += Length;
   }

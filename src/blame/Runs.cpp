@@ -35,6 +35,7 @@ std::vector<Observation> observeEach(oracle::Oracle &O, size_t Count, unsigned J
                                      const std::function<Observation(size_t)> &Observe,
                                      uint64_t &WorkerRuns) {
   std::vector<Observation> All;
+  All.reserve(Count);
   if (Jobs < 2 || Count < 2) {
     for (size_t Index = 0; Index < Count; ++Index)
       All.push_back(Observe(Index));
@@ -46,6 +47,7 @@ std::vector<Observation> observeEach(oracle::Oracle &O, size_t Count, unsigned J
     return encode(Seen, O.runs() - Before);
   });
   std::vector<std::string> Requests;
+  Requests.reserve(Count);
   for (uint64_t Index = 0; Index < Count; ++Index)
     Requests.push_back(encode(Index));
   for (const WorkerPool::Reply &Reply : Pool.map(std::move(Requests))) {

@@ -88,6 +88,25 @@ TEST_F(Blame, NamesTheAmdgpuPassThatTheVerifierRejects) {
   }
 }
 
+TEST_F(Blame, NamesThePassOfLlcThatBreaksTheIr) {
+  ir::Case C = ir::makeCase(R"(target triple = "spir64"
+define spir_kernel void @k(ptr addrspace(1) %out, i8 %a) {
+entry:
+  switch i8 %a, label %other [ i8 5, label %join  i8 1, label %join ]
+other:
+  br label %join
+join:
+  %pair = phi [2 x i8] [ [i8 1, i8 2], %entry ], [ zeroinitializer, %other ], [ [i8 1, i8 2], %entry ]
+  %second = extractvalue [2 x i8] %pair, 1
+  store i8 %second, ptr addrspace(1) %out
+  ret void
+})",
+                            "");
+  Result R = blameOn(C, variant("--oracle opencl --set route=spirv"), {.Details = false});
+  EXPECT_EQ(R.Pass, "emit-intrinsics") << join(R.Evidence, "\n");
+  EXPECT_THAT(cureNames(R), Contains("split-aggregate-phis"));
+}
+
 /// Stands in for an NVIDIA GPU on which the case fails unless `IsRight` says otherwise.
 struct SimulatedGpu final : Oracle {
   Observation observe(const ir::Case &, const Variant &V) override {
