@@ -67,7 +67,7 @@ std::optional<StringRef> findLine(const Lines &Log, const char *Pattern) {
   return Found == Log.end() ? std::nullopt : std::optional(*Found);
 }
 
-std::string replaceEach(std::string Text, const char *Pattern, StringRef With) {
+std::string replaceEach(StringRef Text, const char *Pattern, StringRef With) {
   llvm::Regex Wanted(Pattern);
   std::string Done;
   StringRef Rest = Text;

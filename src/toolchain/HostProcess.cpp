@@ -145,14 +145,14 @@ public:
 
   /// The address of a copy of the argument, as a thunk takes it.
   void *place(const launch::BoundArg &Arg) const {
+    auto Boxed = [](char *Address) { return static_cast<void *>(new char *(Address)); };
     if (Arg.How == launch::BoundArg::Kind::Local)
-      return new char *(GuardedBuffer(std::string(Arg.LocalBytes, 0)).data());
+      return Boxed(GuardedBuffer(std::string(Arg.LocalBytes, 0)).data());
     auto Alignment = std::align_val_t(std::max<size_t>(Arg.Align, BufferAlignment));
     auto *Copy = static_cast<char *>(operator new(Arg.Data.size(), Alignment));
     Arg.Data.copy(Copy, Arg.Data.size());
     storePointers(Copy, Arg.Pointers);
-    return Arg.How == launch::BoundArg::Kind::ByValue ? new char *(Copy)
-                                                      : static_cast<void *>(Copy);
+    return Arg.How == launch::BoundArg::Kind::ByValue ? Boxed(Copy) : Copy;
   }
 
   void report(const Channel &Parent) const {

@@ -45,8 +45,9 @@ struct Range {
 std::optional<Range> assignedString(std::string_view Text, size_t At) {
   for (char Wanted : {'=', '"'}) {
     At = Text.find_first_not_of(" \t\r\n", At);
-    if (At == None || Text[At++] != Wanted)
+    if (At == None || Text[At] != Wanted)
       return std::nullopt;
+    ++At;
   }
   size_t End = Text.find('"', At);
   return End == None ? std::nullopt : std::optional(Range{At, End - At});

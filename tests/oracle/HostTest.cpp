@@ -67,8 +67,6 @@ TEST_F(Miscompiled, PrintedTextIsCompared) {
   ir::Case C =
       function("call i32 (ptr, ...) @printf(ptr @text, i32 %n)",
                "@text = constant [6 x i8] c\"n=%d\\0A\\00\"\ndeclare i32 @printf(ptr, ...)");
-  if (observe(C).Why.Kind == "unsupported-operation")
-    GTEST_SKIP() << "the interpreter lacks printf";
   EXPECT_THAT(observe(C, editing("")), matches());
   EXPECT_THAT(observe(C, editing("s/@text, i32 %n/@text, i32 6/")),
               Gives(Mismatch, "wrong-output"));

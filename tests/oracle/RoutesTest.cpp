@@ -164,6 +164,35 @@ TEST(Cuda, APtxasThatDiesIsTheDriversCrash) {
               Gives(Ok, ""));
 }
 
+TEST(Cuda, AnImageTakesThePlaceOfEveryCompiler) {
+  // Whatever the image, the mock driver's kernel of this name adds.
+  ir::Case C =
+      ir::makeCase(R"(
+    target triple = "nvptx64-nvidia-cuda"
+    define ptx_kernel void @add(ptr %a, i32 %n) {
+      %old = load i32, ptr %a
+      %new = add i32 %old, %n
+      store i32 %new, ptr %a
+      ret void
+    })",
+                   R"({"buffers": {"a": {"type": "i32", "values": [1]}}, "args": ["a", 5]})");
+  TempDir Folder;
+  writeFile(Folder / "k.ptx", ".version 8.0\n.target sm_90\n");
+  writeFile(Folder / "k.txt", "no image");
+  std::string Mock = "--set library=" + (test::buildDir() / "tests/libmock_driver.so").string();
+  EXPECT_THAT(observe(C, Mock + " --image " + (Folder / "k.txt").string()),
+              Gives(Error, "unknown-image"));
+
+  C.Launch.Image = Folder / "k.ptx";
+  Observation Captured = observe(C, Mock);
+  EXPECT_THAT(Captured, matches());
+  EXPECT_EQ(findOutput(Captured, Stage::Codegen), nullptr);
+  EXPECT_THAT(Captured.Used.Libraries, Contains(HasSubstr("libmock_driver.so")));
+  EXPECT_NE(findOutput(observe(C, Mock + " --llvm 22"), Stage::Codegen), nullptr);
+  C.Ir = replaceAll(C.Ir, "= add", "= sub");
+  EXPECT_THAT(observe(C, Mock), Gives(Mismatch, "wrong-value"));
+}
+
 TEST(Cuda, LibNvvmCanBeTheCodeGenerator) {
   auto Fetched = toolchain::findFetched("nvvm", "");
   if (!Fetched)
