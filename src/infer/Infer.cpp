@@ -12,7 +12,7 @@ namespace culprit::infer {
 namespace {
 
 constexpr unsigned MostTrials = 96, MostLaunches = 48, MostRepeats = 4;
-constexpr uint64_t TrialSteps = 4'000'000, AllSteps = 40'000'000, RoomyBytes = 16 << 20;
+constexpr uint64_t TrialSteps = 4'000'000, AllSteps = 12'000'000, RoomyBytes = 16 << 20;
 
 struct Trial {
   Recipe From;

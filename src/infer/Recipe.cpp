@@ -74,10 +74,10 @@ void Cook::addBuffer(Launch &L, const std::string &Name, const Recipe &R, const 
     auto Used = Seen->Uses.find(Name);
     Read = Used != Seen->Uses.end() && Used->second.Read;
     Size = Used == Seen->Uses.end() ? 0 : Used->second.End;
-    Size = llvm::alignTo(
-        std::max({Size, uint64_t(1), Shape.Addresses.empty() ? 0 : *Shape.Addresses.rbegin() + 8}),
-        sizeOf(B.Type));
   }
+  uint64_t LastAddress = Shape.Addresses.empty() ? 0 : *Shape.Addresses.rbegin() + 8;
+  Size =
+      llvm::alignTo(std::max({Size, uint64_t(1), Shape.LeastBytes, LastAddress}), sizeOf(B.Type));
   // A buffer that holds addresses describes an array, so its other fields are lengths.
   Draw How = R.Content.contains(Index) ? R.Content.at(Index)
              : Shape.Addresses.empty() ? R.Contents
@@ -119,7 +119,8 @@ Launch Cook::prepare(const Recipe &R, const Watch *Seen) {
     Value = Bits == 1 ? Value & 1 : llvm::SignExtend64(Value, Bits);
     return Value < 0 ? Arg{Value} : Arg{static_cast<uint64_t>(Value)};
   };
-  auto Address = [&](const std::string &Name) -> Arg {
+  auto Address = [&](const std::string &Name, uint64_t LeastBytes) -> Arg {
+    Known[Name].LeastBytes = LeastBytes;
     addBuffer(L, Name, R, Seen);
     return {Arg::Address{Name}};
   };

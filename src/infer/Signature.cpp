@@ -18,7 +18,7 @@ using culprit::launch::Dim3;
 namespace culprit::infer {
 namespace {
 
-constexpr uint64_t MostFields = 4096;
+constexpr uint64_t MostFields = 4096, MostPromised = 256 << 20;
 
 bool becomesPointer(const Value &V, unsigned Depth) {
   return any_of(V.users(), [&](const User *U) {
@@ -31,7 +31,7 @@ bool becomesPointer(const Value &V, unsigned Depth) {
 
 Arg makeValue(Type &T, const std::string &Name, const Supplier &From) {
   if (T.isPointerTy())
-    return From.Buffer(Name);
+    return From.Buffer(Name, 0);
   if (T.isIntegerTy() || T.isFloatingPointTy())
     return From.Number(T);
   auto *Vector = dyn_cast<FixedVectorType>(&T);
@@ -54,6 +54,16 @@ std::string bufferName(const Argument &P) {
   bool Plain =
       !Name.empty() && isAlpha(Name[0]) && all_of(Name, isAlnum) && Name != "nan" && Name != "inf";
   return Plain ? Name.str() : fmt::format("arg_{}", P.getArgNo());
+}
+
+uint64_t promisedBytes(const Argument &P) {
+  if (!P.getType()->isPointerTy())
+    return 0;
+  uint64_t Bytes = std::max(P.getDereferenceableBytes(), P.getDereferenceableOrNullBytes());
+  if (Bytes > MostPromised)
+    throw unsupportedError(
+        "no-launch", fmt::format("a parameter is dereferenceable({}), too much to guess", Bytes));
+  return Bytes;
 }
 
 std::vector<uint32_t> numbersOf(const Function &Kernel, StringRef Attribute) {
@@ -94,10 +104,11 @@ std::vector<Arg> makeArguments(const Function &Kernel, const Supplier &From) {
       Args.push_back(makeValue(*Pointee, bufferName(P), From));
     else if (T.isPointerTy() && Target.space(T.getPointerAddressSpace()) == target::Space::Shared)
       Args.push_back(From.Local());
-    else if (P.use_empty() && !P.hasNonNullAttr() && !P.getDereferenceableBytes())
+    else if (P.use_empty() && !P.hasNonNullAttr() && !promisedBytes(P))
       Args.emplace_back();
     else
-      Args.push_back(isAddress(P) ? From.Buffer(bufferName(P)) : makeValue(T, bufferName(P), From));
+      Args.push_back(isAddress(P) ? From.Buffer(bufferName(P), promisedBytes(P))
+                                  : makeValue(T, bufferName(P), From));
   }
   return Args;
 }

@@ -16,7 +16,7 @@ namespace culprit::infer {
 /// Where the values of the arguments come from. Leaves are asked for in a fixed order.
 struct Supplier {
   std::function<launch::Arg(const llvm::Type &)> Number;
-  std::function<launch::Arg(const std::string &Name)> Buffer;
+  std::function<launch::Arg(const std::string &Name, uint64_t LeastBytes)> Buffer;
   std::function<launch::Arg()> Local;
 };
 std::vector<launch::Arg> makeArguments(const llvm::Function &Kernel, const Supplier &From);

@@ -13,6 +13,7 @@ namespace culprit::infer {
 /// What stays true of a buffer from one trial to the next.
 struct Layout {
   std::optional<launch::ElementType> Type; ///< Of the first access.
+  uint64_t LeastBytes = 0;                 ///< What the parameter promises.
   std::set<uint64_t> Addresses;            ///< The offsets from which addresses are loaded.
 };
 using Layouts = std::map<std::string, Layout, std::less<>>;

@@ -41,6 +41,13 @@ TEST(Infer, SizesAndTypesBuffersByTheirAccesses) {
   EXPECT_EQ(G.Result.Counts.Exact, 1U);
 }
 
+TEST(Infer, KeepsWhatAParameterPromises) {
+  Guessed G =
+      guess("define void @f(ptr dereferenceable(40) %out) { store i32 1, ptr %out ret void }");
+  EXPECT_EQ(G.Result.Result, Verdict::Ok);
+  EXPECT_EQ(G.Launch.Buffers.at(0).count(), 10U);
+}
+
 TEST(Infer, FollowsPointersInsideBuffers) {
   Guessed G = guess(R"(define void @f(ptr %descriptor) {
     %field = getelementptr i8, ptr %descriptor, i64 8
