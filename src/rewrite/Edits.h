@@ -27,8 +27,9 @@ struct Edit {
 class EditList {
 public:
   template <class T, class Callable> Edit &add(T &Anchor, Callable Change) {
-    return Edits.emplace_back(llvm::WeakVH(&Anchor),
-                              [Change](llvm::Value &V) { Change(llvm::cast<T>(V)); });
+    return Edits.emplace_back(llvm::WeakVH(&Anchor), [Change = std::move(Change)](llvm::Value &V) {
+      Change(llvm::cast<T>(V));
+    });
   }
   /// The edits of one part or, for no part, all that are not conditional.
   void keepPart(std::string_view Part);

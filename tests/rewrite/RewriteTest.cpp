@@ -45,7 +45,7 @@ class Subject {
 public:
   explicit Subject(ir::Case C) : Case(std::move(C)) {
     ir::OwnedModule M = ir::parse(Case.Ir);
-    Before = interp::interpret(*M, ir::bind(*M, Case.Launch), Sample);
+    Before = interp::interpret(*M, ir::bind(*M, Case.Launch));
   }
 
   /// What is wrong with the result, or nothing.
@@ -59,15 +59,12 @@ public:
     Text = ir::print(*M);
     if (!R.Sites && !rewrite::findSites(*M, R.Name).empty())
       return "a site is left: " + rewrite::findSites(*M, R.Name)[0].Text;
-    interp::Comparison After =
-        interp::checkRefinement(Before, *M, ir::bind(*M, Case.Launch), Sample);
+    interp::Comparison After = interp::checkRefinement(Before, *M, ir::bind(*M, Case.Launch));
     return After.Result == Verdict::Match
                ? ""
                : fmt::format("{}: {}", toString(After.Result), After.Why.str());
   }
 
-  /// Of a large grid, a few groups run the same code as all of them.
-  interp::Options Sample{.Limit = {.Threads = 1024}};
   ir::Case Case;
   interp::Reference Before;
   unsigned Sites = 0;
@@ -316,6 +313,15 @@ std::vector<unsigned> everyOther(unsigned Count) {
   return Some;
 }
 
+/// The same code with less work: one group, and no trip count in the millions.
+ir::Case shortened(ir::Case C) {
+  C.Launch.CheckGroups = {{0, 0, 0}};
+  for (launch::Arg &A : C.Launch.Main.Args)
+    if (auto *Count = std::get_if<uint64_t>(&A.Value); Count && *Count > 1'000'000)
+      *Count = 1000;
+  return C;
+}
+
 class EveryRewrite : public testing::TestWithParam<std::string> {};
 
 TEST_P(EveryRewrite, RefinesEveryValidKernel) {
@@ -324,6 +330,9 @@ TEST_P(EveryRewrite, RefinesEveryValidKernel) {
     Subject S(load(File));
     if (S.Before.Result != Verdict::Ok)
       continue;
+    if (S.Before.Steps > 300'000)
+      S = Subject(shortened(S.Case));
+    ASSERT_EQ(S.Before.Result, Verdict::Ok) << File;
     bool IsQuick = S.Before.Steps < 100'000 && S.Case.Ir.size() < 100'000;
     for (const std::string &Name : rewriteNames()) {
       EXPECT_EQ(S.problem({Name}), "") << Name << " on " << File;
