@@ -120,7 +120,7 @@ TEST_P(Kernels, DoWhatTheirCommentsSay) {
 
 INSTANTIATE_TEST_SUITE_P(Interp, Kernels,
                          testing::Values("undefined", "instructions", "races", "lanes", "opencl",
-                                         "floats", "refinement"),
+                                         "floats", "refinement", "ptx", "amdgcn", "spirv", "air"),
                          [](const auto &Info) { return std::string(Info.param); });
 
 } // namespace

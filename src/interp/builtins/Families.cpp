@@ -28,6 +28,7 @@ constexpr Family Families[] = {
     {"air.", bindAir},
     {"__nv", bindLibdevice},
     {"___numba_atomic_", bindNumba},
+    {"__atomic_work_item_fence", bindMangled},
     {"__ocml_", bindOcml},
     {"__ockl_", bindOckl},
     {"", bindRuntime},

@@ -386,9 +386,11 @@ Value intResize(Context &C, Value A, unsigned From, unsigned To, bool Signed, In
   if (From == To)
     return A;
   Value Result = intResize(C, Integer(C, &A, From), To, Signed, Flags).value(C);
-  if (Result.isPoison() || !holdsFloat(A) || To % 8 != 0 || (Signed && To > From))
+  if (Result.isPoison() || !holdsFloat(A) || To % 8 != 0)
     return Result;
-  return To < From ? C.slice({A, From}, 0, To) : C.concat({{A, From}, {exact(0), To - From}});
+  if (To < From)
+    return C.slice({A, From}, 0, To);
+  return C.concat({{A, From}, {C.slice({Result, To}, From, To - From), To - From}});
 }
 
 Value intFunction(Context &C, unsigned Width, ArrayRef<Piece> Operands,

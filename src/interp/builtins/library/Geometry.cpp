@@ -54,7 +54,9 @@ struct Space {
     bool Special = any_of(A, [&](Value V) { return magnitude(F, V.Bits) >= infinityBits(F); });
     bool Extreme =
         ExtraUlps != 0 && largest(A) != 0 && !(Size < Limit / 2 && Size > 0x1p16 / Limit);
-    if (Special || Extreme)
+    // A library scales such a vector first, so it divides by a length that no float holds.
+    bool Unscaled = largest(A) != 0 && Size < toDouble(F, uint64_t(1) << fractionBits(F));
+    if (Special || Extreme || Unscaled)
       return C.free(Length, widthOf(F), C.origin(Cause::Rounding, "no interval holds the length"));
     return Length;
   }

@@ -25,7 +25,7 @@ struct Function {
   Real (*OfTwo)(Real, Real) = nullptr;
 };
 /// For a function that some library gives no bound, or only an absolute one near its zeros.
-constexpr float NoBound = -1;
+constexpr float NoBound = -1, MostUnboundedUlps = 0x1p16F;
 constexpr float HalfUlps = 8192;
 
 constexpr Function Functions[] = {
@@ -143,6 +143,8 @@ FloatRules MathsCall::rulesFor(float Ulps) const {
   if (Style.Within == Accuracy::Native || Ulps == NoBound) {
     Rules.Loose = true;
     Rules.Ulps = std::ldexp(1.0F, static_cast<int>(fractionBits(F) + 1) / 2);
+    if (Style.Within != Accuracy::Native)
+      Rules.Ulps = std::min(Rules.Ulps, MostUnboundedUlps);
     Rules.AbsoluteError = Rules.Ulps * ulpAt(F, 1);
   } else if (!Rules.Loose) {
     Rules.Ulps = Style.Within == Accuracy::Half ? HalfUlps : Ulps;
@@ -154,9 +156,7 @@ void MathsCall::emitFunction(const Function &Row) {
   requireArguments(S, Row.OfOne ? 1 : 2);
   unsigned IntegerWidth = Row.OfTwo && S.arg(1).Type->isIntOrIntVectorTy() ? S.width(S.arg(1)) : 0;
   FloatRules Rules = rulesFor(Row.Ulps);
-  // Libraries disagree on the sign of these zeros.
-  Rules.AnyZeroSign |= Row.Name.ends_with("pi") || Row.Name.ends_with("inv");
-  S.lanewise([=, F = F](Context &C, Operands X) {
+  auto Evaluate = [=, F = F](Context &C, Operands X) {
     if (!IntegerWidth)
       return floatFunction(C, F, X, Rules, Row.Shape, [&](ArrayRef<Real> R) {
         return Row.OfOne ? Row.OfOne(R[0]) : Row.OfTwo(R[0], R[1]);
@@ -165,6 +165,11 @@ void MathsCall::emitFunction(const Function &Row) {
     Value Result = floatFunction(C, F, X[0], Rules, Row.Shape,
                                  [&](ArrayRef<Real> R) { return Row.OfTwo(R[0], N); });
     return dependingOn(C, {Result, widthOf(F)}, {X[1], IntegerWidth});
+  };
+  S.lanewise([Evaluate, F = F, Inexact = Row.Ulps != 0](Context &C, Operands X) {
+    Value Result = Evaluate(C, X);
+    // A zero of either sign is within any error of a result that may be zero.
+    return Inexact ? applyFlags(C, F, Result, {.AnyZeroSign = true}) : Result;
   });
 }
 

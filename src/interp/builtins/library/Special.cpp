@@ -64,9 +64,12 @@ Real inverseErfc(Real X) {
 }
 
 Real scaledErfc(Real X) {
+  constexpr Real Overflows = -30;
+  if (X < Overflows)
+    return Infinity;
   if (!(X > 10)) {
     Real Square = X * X;
-    return std::exp(Square) * (1 + (std::isinf(X) ? 0 : std::fma(X, X, -Square))) * std::erfc(X);
+    return std::exp(Square) * (1 + std::fma(X, X, -Square)) * std::erfc(X);
   }
   Real Sum = 1, Term = 1;
   for (int K = 1; std::abs(Term) > Epsilon; ++K)

@@ -83,6 +83,8 @@ constexpr Spelling Intrinsics[] = {
     {"neg.*", R"(neg.\1)"},
     {"pm.event.mask", "pmevent"},
     {"prefetch*", "prefetch"},
+    {"prmt.rc*", R"(prmt.b32.rc\1 #0, #1, 0, #2;)"},
+    {"prmt.ec*", R"(prmt.b32.ec\1 #0, #1, 0, #2;)"},
     {"prmt*", R"(prmt.b32\1)"},
     {"rcp.*", R"(rcp.\1)"},
     {"redux.sync.fm*", R"(redux.sync.m\1.f32)"},

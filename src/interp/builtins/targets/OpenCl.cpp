@@ -201,6 +201,9 @@ bool bindOpenClFunction(Site &S, StringRef Name, bool Signed) {
 }
 
 bool bindMangled(Site &S, StringRef /*Name*/) {
+  // Older HIP headers reach OpenCL's fence by this name.
+  if (S.name() == "__atomic_work_item_fence")
+    return bindOpenClCooperation(S, {"atomic_work_item_fence"});
   std::optional<Overload> Callee = demangleOverload(S.name());
   if (!Callee || S.target().Id == target::Family::Host)
     return false;

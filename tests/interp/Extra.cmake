@@ -1,0 +1,1 @@
+add_dependencies(interp_test culprit culprit-runner)

@@ -1,0 +1,132 @@
+; AMDGPU's intrinsics and libraries. The values are worked out from AMD's manuals.
+target datalayout = "e-p:64:64-p3:32:32-p5:32:32-i64:64-n32:64-S32-A5-G1"
+target triple = "amdgcn-amd-amdhsa"
+
+declare i32 @__ockl_wfscan_add_i32(i32, i1)
+
+; block: 8
+; out: 1 0 3 2 5 4 7 6
+define amdgpu_kernel void @dpp_permutes_quads(ptr addrspace(1) %out) {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %a = call i32 @llvm.amdgcn.update.dpp.i32(i32 -1, i32 %t, i32 177, i32 15, i32 15, i1 false)
+  %at = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %a, ptr addrspace(1) %at
+  ret void
+}
+
+; block: 8
+; out: -1 -1 0 1 2 3 4 5
+define amdgpu_kernel void @dpp_shifts_right_and_keeps_the_old_value(ptr addrspace(1) %out) {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %a = call i32 @llvm.amdgcn.update.dpp.i32(i32 -1, i32 %t, i32 274, i32 15, i32 15, i1 false)
+  %at = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %a, ptr addrspace(1) %at
+  ret void
+}
+
+; block: 8
+; out: 3 4 5 6 7 0 0 0
+define amdgpu_kernel void @dpp_shifts_left_and_gives_zero(ptr addrspace(1) %out) {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %a = call i32 @llvm.amdgcn.update.dpp.i32(i32 -1, i32 %t, i32 259, i32 15, i32 15, i1 true)
+  %at = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %a, ptr addrspace(1) %at
+  ret void
+}
+
+; block: 8
+; out: -1 -1 -1 -1 3 2 1 0
+define amdgpu_kernel void @dpp_mirrors_in_one_bank(ptr addrspace(1) %out) {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %a = call i32 @llvm.amdgcn.update.dpp.i32(i32 -1, i32 %t, i32 321, i32 15, i32 2, i1 false)
+  %at = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %a, ptr addrspace(1) %at
+  ret void
+}
+
+; block: 8
+; out: 5 5 7 7 1 1 3 3
+define amdgpu_kernel void @swizzle_by_masks(ptr addrspace(1) %out) {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %a = call i32 @llvm.amdgcn.ds.swizzle(i32 %t, i32 4159)
+  %at = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %a, ptr addrspace(1) %at
+  ret void
+}
+
+; block: 8
+; out: ? ? ? ? ? ? ? ?
+define amdgpu_kernel void @readlane_needs_one_index(ptr addrspace(1) %out) {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %a = call i32 @llvm.amdgcn.readlane.i32(i32 %t, i32 %t)
+  %at = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %a, ptr addrspace(1) %at
+  ret void
+}
+
+; block: 8
+; out: 0 0 1 2 3 4 5 6
+define amdgpu_kernel void @permute_pushes(ptr addrspace(1) %out) {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %own = shl i32 %t, 2
+  %next = add i32 %own, 4
+  %a = call i32 @llvm.amdgcn.ds.permute(i32 %next, i32 %t)
+  %at = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %a, ptr addrspace(1) %at
+  ret void
+}
+
+; block: 8
+; out: 0 0 1 3 6 10 15 21
+define amdgpu_kernel void @exclusive_scan(ptr addrspace(1) %out) {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %a = call i32 @__ockl_wfscan_add_i32(i32 %t, i1 false)
+  %at = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %a, ptr addrspace(1) %at
+  ret void
+}
+
+; block: 8
+; out: -4 -2 3 1 0 0 0 0
+define amdgpu_kernel void @signed_field(ptr addrspace(1) %out) {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %a = call i32 @llvm.amdgcn.sbfe.i32(i32 12, i32 %t, i32 3)
+  %at = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %a, ptr addrspace(1) %at
+  ret void
+}
+
+; block: 1
+; out: 16711697
+define amdgpu_kernel void @bytes_and_constants(ptr addrspace(1) %out) {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %a = call i32 @llvm.amdgcn.perm(i32 17, i32 0, i32 202181636)
+  %at = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %a, ptr addrspace(1) %at
+  ret void
+}
+
+; block: 1
+; out: 2147483647
+define amdgpu_kernel void @a_dot_that_clamps(ptr addrspace(1) %out) {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %a = call i32 @llvm.amdgcn.sdot4(i32 127, i32 127, i32 2147483640, i1 true)
+  %at = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %a, ptr addrspace(1) %at
+  ret void
+}
+
+; block: 2
+; out: 0 1
+define amdgpu_kernel void @blank_assembly_passes_its_operand(ptr addrspace(1) %out) {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %a = call i32 asm sideeffect "s_waitcnt vmcnt(0)", "=v,0"(i32 %t)
+  %at = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %a, ptr addrspace(1) %at
+  ret void
+}
+
+define amdgpu_kernel void @other_assembly(ptr addrspace(1) %out) {
+  %a = call i32 asm sideeffect "v_mov_b32 $0, 1", "=v"() ; expect: unsupported-operation
+  ret void
+}
