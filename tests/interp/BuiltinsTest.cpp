@@ -90,8 +90,11 @@ TEST_P(Programs, RunBeforeAndAfterOptimisation) {
   if (!Line || !findProgram("clang-22"))
     GTEST_SKIP()
         << "needs clang-22, and the headers of CUDA (CUDA_PATH) or HIP (HIP_PATH) for those";
-  Line->insert(Line->begin(), {"clang-22", "-w", "-S", "-emit-llvm", "-O2", "-Xclang",
-                               "-disable-llvm-passes", "-o", "-", Source});
+  Line->insert(Line->begin(), {"clang-22", "-w", "-S", "-emit-llvm", "-O2", "-o", "-", Source});
+  // Until it is inlined, CUB's scan returns an uninitialised variable, which is undefined
+  // behaviour.
+  if (GetParam() != "cub-sort.cu")
+    llvm::append_values(*Line, "-Xclang", "-disable-llvm-passes");
   ProcessResult Compiled = runCommand({*Line}, {std::chrono::minutes(5)});
   ASSERT_TRUE(Compiled.succeeded()) << Compiled.Errors;
   Kernel K(Compiled.Output, readFile(Source.replace_extension(".json")));

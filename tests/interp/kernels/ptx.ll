@@ -36,7 +36,7 @@ define ptx_kernel void @blocks_have_their_own_names(ptr %out) {
 }
 
 define ptx_kernel void @an_unknown_modifier_is_not_ignored(ptr %out) {
-  %a = call i32 asm "add.twice.u32 $0, 1, 2;", "=r"() ; expect: unsupported-operation
+  %a = call i32 asm sideeffect "add.twice.u32 $0, 1, 2;", "=r"() ; expect: unsupported-operation
   store i32 %a, ptr %out
   ret void
 }
@@ -128,7 +128,7 @@ define ptx_kernel void @a_failed_assertion(ptr %out) {
 }
 
 ; type: f32
-; out: ~0.841471 ~0.540302
+; out: ~0.84147098 ~0.54030231
 define ptx_kernel void @results_through_the_heap(ptr %out) {
   %room = call ptr @malloc(i64 4)
   call void @__nv_sincosf(float 1.0, ptr %out, ptr %room)

@@ -11,6 +11,7 @@ The NVIDIA cases expect what an H200 gave, from recorded/. To record afresh, on 
 import argparse
 import ctypes
 import json
+import shutil
 import struct
 from collections import Counter
 from pathlib import Path
@@ -209,8 +210,10 @@ def main() -> None:
             RECORDED.mkdir(exist_ok=True)
             for name, data in run_on_device(case, next(folder.glob("kept/**/*.ptx")).read_bytes()).items():
                 files[name].write_bytes(as_npy(data))
-        expect = {name: {"file": str(file.resolve())} for name, file in files.items() if file.exists()}
-        case.write(folder, "kernel.ll", case.text(), expect if options.groups == 1 else {})
+        files = {name: file for name, file in files.items() if file.exists() and options.groups == 1}
+        case.write(folder, "kernel.ll", case.text(), {name: {"file": file.name} for name, file in files.items()})
+        for file in files.values():
+            shutil.copy(file, folder)
     for suite in opencl.SUITES:
         source = Case(options.groups * BLOCK)
         source.write(options.folder / "opencl" / suite.__name__, "kernel.cl", opencl_text(source, list(suite())), {})

@@ -239,15 +239,14 @@ bool MathsCall::bindComposed(StringRef Name) {
                });
   } else if (Name == "nextafter") {
     S.lanewise(Result, {X, S.arg(1)}, [F = F, Rules = Exact](Context &C, Operands A) {
-      FloatRules Open = Rules;
-      Open.AnyZeroSign = true;
-      return floatFunction(C, F, A, Open, Jumpy, [F](ArrayRef<Real> R) -> Real {
+      Value Next = floatFunction(C, F, A, Rules, Jumpy, [F](ArrayRef<Real> R) -> Real {
         if (!(R[0] < R[1] || R[0] > R[1]))
           return R[0] == R[1] ? R[1] : R[0] + R[1];
         bool Up = R[0] < R[1];
         int64_t From = R[0] == 0 ? (Up ? 0 : -1) : toOrdinal(F, fromDouble(F, double(R[0])));
         return toDouble(F, fromOrdinal(F, From + (Up ? 1 : -1)));
       });
+      return applyFlags(C, F, Next, {.AnyZeroSign = true});
     });
   } else if (Name == "ilogb") {
     Reg Exponent = E.scratch(X.Type);

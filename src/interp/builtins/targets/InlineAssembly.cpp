@@ -159,7 +159,14 @@ bool bindInlineAssembly(Site &S, StringRef /*Name*/) {
   }
   if (S.target().Id != target::Family::Nvptx)
     return false;
-  bindPtx(S, Asm, *Operands);
+  try {
+    bindPtx(S, Asm, *Operands);
+  } catch (const Error &) {
+    // The caller knows when assembly matters only through its result.
+    if (Asm.hasSideEffects())
+      throw;
+    return false;
+  }
   return true;
 }
 
