@@ -60,6 +60,7 @@ bool namesOwnCpu(const llvm::Module &M) {
 
 void check(const Description &D, const Variant &V) {
   std::vector<std::string> Known;
+  Known.reserve(D.Variables.size());
   for (const auto &Entry : D.Variables)
     Known.push_back(Entry.first);
   for (const auto &Entry : V.Variables) {

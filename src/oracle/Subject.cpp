@@ -96,7 +96,7 @@ DataLayout parseLayout(const std::string &Text) {
   if (!Layout)
     throw unsupportedError("data-layout", fmt::format("cannot read the data layout '{}': {}", Text,
                                                       llvm::toString(Layout.takeError())));
-  return std::move(*Layout);
+  return *Layout;
 }
 
 } // namespace

@@ -219,6 +219,11 @@ TEST(Fairness, ALibertyOfTheCompilerIsNoBug) {
        "@g = global ptr @a\n@a = private unnamed_addr constant i32 1\n"
        "@b = private unnamed_addr constant i32 1",
        "--passes constmerge", Match, ""},
+      {"%x = call i32 @memcmp(ptr %out, ptr @g, i64 4)\nstore i32 %x, ptr %out",
+       "@g = global i32 99\ndeclare i32 @memcmp(ptr, ptr, i64)", "", Inconclusive, "free"},
+      {std::string("%x = call i32 @memcmp(ptr %out, ptr @g, i64 4)\n%same = icmp slt i32 %x, 0") +
+           StoreSame,
+       "@g = global i32 99\ndeclare i32 @memcmp(ptr, ptr, i64)", "", Match, ""},
       {"%x = call float @sqrtf(float 4.0)\nstore float %x, ptr %out",
        "define float @sqrtf(float %a) noinline {\nret float 7.0\n}", "--oracle interp",
        Inconclusive, "reserved-name"},

@@ -5,6 +5,8 @@
 
 #include <fmt/printf.h>
 
+#include <llvm/Analysis/ValueTracking.h>
+
 using namespace llvm;
 
 namespace culprit::interp {
@@ -222,6 +224,9 @@ bool bindStrings(Site &S, StringRef Name) {
       L.memory().copy(First.in(L, 1), From.in(L, 1), L.number(Size), Overlaps);
     });
   } else {
+    // C fixes only the sign of memcmp, and of bcmp only whether it is zero.
+    bool AsksNoMore = Name == "bcmp" ? isOnlyUsedInZeroEqualityComparison(&S.call())
+                                     : isOnlyUsedInZeroComparison(&S.call());
     S.step([=, Second = Spot::of(S.arg(1)), Size = S.arg(2)](Lane &L) {
       Address A = First.in(L, 1), B = Second.in(L, 1);
       auto Byte = [&](const Address &At) {
@@ -230,6 +235,8 @@ bool bindStrings(Site &S, StringRef Name) {
       L[To] = exact(0);
       for (uint64_t End = L.number(Size); A.Offset < End && L[To].Bits == 0; B.Offset = ++A.Offset)
         L[To] = exact(Byte(A) - Byte(B), 32);
+      if (Context &C = L.context(); L[To].Bits && !AsksNoMore)
+        L[To] = C.free(L[To], 32, C.origin(Cause::Choice, "the size of a difference"));
     });
   }
   if (Name.starts_with("mem") && To.Type->isPointerTy())
