@@ -159,10 +159,12 @@ private:
   }
 
   bool startExamination(Workers &Pool) {
+    if (!Opts.Examine)
+      return false;
     std::vector<const ExamineJob *> InHand = Pool.examining();
     bool Free = windingDown();
     bool HasTime = 2 * ExaminationSeconds <= TestSeconds;
-    if (!Free && InHand.size() >= std::max(1U, Opts.Jobs / 2))
+    if (!Free && InHand.size() >= std::max(1U, Opts.Jobs / 3))
       return false;
 
     // Screening first, then the symptom with the fewest reductions. A new symptom never waits.

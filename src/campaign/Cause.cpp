@@ -14,12 +14,27 @@ size_t countCommon(const Names &A, const Names &B) {
   return std::ranges::count_if(A, [&](const std::string &Name) { return B.contains(Name); });
 }
 
+/// Without types, and without the sign of a conversion to float.
+Names outline(const Names &Shape) {
+  Names Plain;
+  for (const std::string &Name : Shape)
+    Plain.insert(replaceAll(Name.substr(0, Name.find(':')), "sitofp", "uitofp"));
+  return Plain;
+}
+
 /// Reductions of one bug keep different accidents, so one shape may hold the other, or most of it.
-bool similar(const Names &A, const Names &B) {
-  if (A.empty() || B.empty())
-    return A.empty() && B.empty();
-  size_t Common = countCommon(A, B);
-  return Common == std::min(A.size(), B.size()) || 3 * Common >= 2 * std::max(A.size(), B.size());
+/// One operation needs its type to tell a bug by; several together do not.
+bool similar(Names A, Names B) {
+  constexpr size_t MaxAccidents = 3;
+  if (A.size() > B.size())
+    std::swap(A, B);
+  if (A.size() > 1) {
+    A = outline(A);
+    B = outline(B);
+  }
+  size_t Common = countCommon(A, B), Larger = std::max(A.size(), B.size());
+  bool Holds = Common == std::min(A.size(), B.size()) && Larger <= Common + MaxAccidents;
+  return (Holds && Common > 0) || 3 * Common >= 2 * Larger;
 }
 
 Names toNames(std::string_view List) {

@@ -3,6 +3,7 @@
 #include "culprit/ir/Module.h"
 #include "culprit/support/Diagnostic.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CycleInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -18,8 +19,8 @@ namespace {
 constexpr StringRef Common[] = {"trunc",  "zext", "sext", "add",  "icmp", "and", "xor",
                                 "select", "sub",  "or",   "lshr", "shl",  "mul", "ashr"};
 constexpr size_t Casts = 3, LoopMachinery = 6;
-constexpr StringRef Structures[] = {"loop",   "irreducible", "undef-phi", "switch", "stack",
-                                    "shared", "table",       "barrier",   "memory"};
+constexpr StringRef Structures[] = {"loop",  "irreducible", "undef-phi", "switch",
+                                    "stack", "shared",      "barrier",   "memory"};
 
 size_t rarity(StringRef Ingredient) {
   return find(Common, Ingredient.split(':').first) - std::begin(Common);
@@ -56,6 +57,10 @@ std::string typeClass(const Instruction &I) {
   SmallVector<Type *, 2> Types{I.getType()};
   if (isa<CastInst, CmpInst, CallBase, ExtractElementInst>(I) && I.getNumOperands() > 0)
     Types.insert(Types.begin(), I.getOperand(0)->getType());
+  // Most targets do arithmetic on vectors lane by lane, with the bugs of the lanes' type.
+  if (isa<BinaryOperator>(I) && I.getType()->isIntOrIntVectorTy() &&
+      !I.getType()->isIntOrIntVectorTy(32))
+    Types = {I.getType()->getScalarType()};
   if (any_of(Types, [](Type *Ty) { return Ty->isVectorTy(); }))
     return "vector";
   for (Type *Ty : Types)
@@ -66,22 +71,34 @@ std::string typeClass(const Instruction &I) {
   return "";
 }
 
+/// Of a global: empty if it holds only scalars of the usual sizes.
+std::string contentClass(Type *Ty) {
+  if (Ty->isVectorTy() || Ty->isPointerTy())
+    return Ty->isVectorTy() ? ":vector" : ":pointer";
+  if (Ty->isIntegerTy() && !is_contained({8U, 16U, 32U, 64U}, Ty->getIntegerBitWidth()))
+    return ":odd";
+  for (Type *Part : Ty->subtypes())
+    if (std::string Class = contentClass(Part); !Class.empty())
+      return Class;
+  return "";
+}
+
+/// The constant that the instruction loads from, if it does.
+const GlobalVariable *tableReadBy(const Instruction &I) {
+  const auto *Load = dyn_cast<LoadInst>(&I);
+  const auto *Global =
+      Load ? dyn_cast<GlobalVariable>(getUnderlyingObject(Load->getPointerOperand())) : nullptr;
+  return Global && Global->isConstant() ? Global : nullptr;
+}
+
 std::string ingredient(const Instruction &I, Detail How) {
+  if (const GlobalVariable *Table = tableReadBy(I))
+    return "table" + contentClass(Table->getValueType());
   std::string Name = operationName(I);
   if (Name.empty() || How == Detail::Untyped || is_contained(Structures, Name))
     return Name;
   std::string Class = typeClass(I);
   return Class.empty() ? Name : Name + ":" + Class;
-}
-
-/// Of a global: empty if it holds only scalar numbers.
-std::string contentClass(Type *Ty) {
-  if (Ty->isVectorTy() || Ty->isPointerTy())
-    return Ty->isVectorTy() ? ":vector" : ":pointer";
-  for (Type *Part : Ty->subtypes())
-    if (std::string Class = contentClass(Part); !Class.empty())
-      return Class;
-  return "";
 }
 
 void addCycles(const Cycle &C, Names &Shape) {

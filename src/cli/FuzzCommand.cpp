@@ -40,6 +40,7 @@ campaign::Options readOptions(const Arguments &Args) {
   Opts.Jobs = Args.has("jobs") ? readJobs(Args) : availableCores();
   Opts.Batch = Args.number("batch", 1, 256).value_or(Opts.Batch);
   Opts.TriageTime = Args.duration("reduce-time").value_or(Opts.TriageTime);
+  Opts.Examine = !Args.has("test-only");
   Opts.ContinueAfterHang = Args.has("continue-after-hang");
   Opts.Known = readKnown(Args);
   std::vector<oracle::Variant> Variants = readVariants(Args);
@@ -78,7 +79,7 @@ Exit run(const Arguments &Args, Console &Out) {
     Out.warn("no kernel could be judged, so the campaign stopped; 'culprit doctor' says what works "
              "here");
   else if (!R.State.Waiting.empty())
-    Out.note(fmt::format("{} still to examine; the same command goes on with them",
+    Out.note(fmt::format("{} still to examine; a later run goes on with them",
                          plural(R.State.Waiting.size(), "failure")));
   Json ThisRun{{"kernels", R.Kernels}, {"seconds", Seconds}, {"stopped", nameOf(R.Stopped)}};
   return finishCampaign(Args, R.State, {{"run", ThisRun}}, Out);
@@ -112,6 +113,7 @@ Command fuzzCommand() {
              {"batch", "N",
               fmt::format("The most kernels to compile as one module. Default: {}.",
                           campaign::Options().Batch)},
+             {"test-only", "", "Only list the failures, for a later run in the folder to examine."},
              {"continue-after-hang", "", "Go on when a launch hangs a GPU."},
              Jobs}},
            kernelOptions("that of the oracle, else nvptx"),

@@ -127,6 +127,7 @@ Ruling Judge::admit(const ir::Case &Input, bool Ask) {
     return {.Seen = {.Result = Verdict::Invalid, .Why = Reference->Why}};
   Ruling R = describe(Input, *Reference);
   MaxSteps = R.Valid.Checked ? stepsAllowedAfter(R.Valid.Steps) : UncheckedSteps;
+  KeepsFuel = usesSharedDevice() && everyCycleHasFuel(*ir::parse(Input.Ir));
   if (Ask) {
     Wanted = observe(Input, Search);
     R.Runs = 1;
@@ -146,6 +147,8 @@ Ruling Judge::admit(const ir::Case &Input, bool Ask) {
 }
 
 Ruling Judge::judge(const ir::Case &C, const Validity &Before) const {
+  if (KeepsFuel && !everyCycleHasFuel(*ir::parse(C.Ir)))
+    return {};
   oracle::Variant V = Search;
   V.Limits.Steps = std::min(
       {V.Limits.Steps, MaxSteps, Before.Checked ? stepsAllowedAfter(Before.Steps) : MaxSteps});

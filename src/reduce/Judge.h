@@ -56,6 +56,7 @@ private:
   const Options &Opts;
   std::optional<Duration> ScriptTimeout;
   bool ScriptReadsLaunch = false;
+  bool KeepsFuel = false; ///< The input cannot hang a GPU in a loop, so no candidate may.
   uint64_t MaxSteps = UINT64_MAX;
   launch::Launch Trusted; ///< Only what the input expects.
 };

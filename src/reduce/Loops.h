@@ -9,4 +9,8 @@ namespace culprit::reduce {
 /// sorted. A cycle with the same hash ends as before, unless it reads memory that has changed.
 std::vector<uint64_t> describeLoops(const llvm::Module &M);
 
+/// Whether every cycle goes on only while a counter lasts, which counts down from a parameter or a
+/// constant. Such a kernel ends even if a compiler gets its other exits wrong.
+bool everyCycleHasFuel(const llvm::Module &M);
+
 } // namespace culprit::reduce

@@ -119,6 +119,16 @@ TEST_F(Fuzz, ShardsSplitTheSeedsAndMergeJoinsTheirDuplicates) {
   EXPECT_EQ(culprit("merge even -o odd").Root["diagnostic"]["kind"], "output-is-campaign");
 }
 
+TEST_F(Fuzz, BatchesFindTheSameFailuresAsSingleKernels) {
+  std::string Command =
+      "fuzz --oracle host --passes three-bugs --size 40 --count 60 --test-only -j 1 " + Planted;
+  Outcome Batched = culprit(Command + " -o batched");
+  EXPECT_EQ(Batched.Root["verdict"], "mismatch");
+  EXPECT_THAT(Batched.Campaign["findings"], IsEmpty());
+  EXPECT_EQ(Batched.Campaign["waiting"],
+            culprit(Command + " -o single --batch 1").Campaign["waiting"]);
+}
+
 TEST_F(Fuzz, GoesOnAfterAFault) {
   Outcome Night = culprit("fuzz -o night --oracle host --passes traps --size 30 --count 24 -j 1 "
                           "--weight switches=2 --reduce-time 1s " +

@@ -28,6 +28,8 @@ TEST(Cause, OneBugOrTwo) {
       {"mismatch shape=a,b,c", "mismatch shape=a,b,d", true},
       {"mismatch shape=a,b", "mismatch shape=a,d", false},
       {"mismatch shape=a:i16", "mismatch shape=a:i64", false},
+      {"mismatch shape=a,uitofp", "mismatch shape=a,sitofp:i64", true},
+      {"mismatch shape=a", "mismatch shape=a,b,c,d,e", false},
       {"mismatch stage=driver shape=a", "mismatch stage=codegen shape=a", false},
       {"mismatch oracle=cuda shape=a", "mismatch oracle=hip shape=a", false},
       {"mismatch cures=x shape=a,loop", "mismatch cures=x,y shape=b,loop", true},

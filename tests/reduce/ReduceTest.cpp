@@ -1,6 +1,7 @@
 #include "culprit/reduce/Reduce.h"
 
 #include "Cases.h"
+#include "Loops.h"
 #include "Store.h"
 
 #include "culprit/generate/Generate.h"
@@ -262,6 +263,32 @@ TEST_F(Reduce, StopsAtTheFirstHangOfASharedDevice) {
   EXPECT_THAT(readFile(Launches), testing::MatchesRegex(R"(\.+H)"));
   EXPECT_THAT(R.Notes, Contains(HasSubstr("hang-")));
   expectSavedCaseFails(planting("swap;sub;mul"));
+}
+
+TEST(Fuel, IsInEveryCycleOfAGeneratedKernel) {
+  EXPECT_FALSE(everyCycleHasFuel(*ir::parse(loopCase().Ir)));
+  for (uint64_t Seed = 0; Seed < 100; ++Seed)
+    EXPECT_TRUE(everyCycleHasFuel(*ir::parse(generate::generate(Seed, {}).Ir))) << Seed;
+}
+
+TEST_F(Reduce, LaunchesNoCycleWithoutItsFuelOnASharedDevice) {
+  fs::path Launches = Folder / "launches";
+  writeFile(Launches, "");
+  O = std::make_unique<OtherDevice>([&](const ir::Case &C, const Variant &, Observation &Now) {
+    Now.Used.SharedDevice = true;
+    writeFile(Launches, readFile(Launches) + (everyCycleHasFuel(*ir::parse(C.Ir)) ? '.' : 'X'));
+  });
+  ir::Case C = loopCase();
+  C.Ir =
+      replaceAll(C.Ir, "loop:\n", "loop:\n  %fuel = phi i32 [ 40, %entry ], [ %left, %again ]\n");
+  C.Ir = replaceAll(C.Ir, ", %loop ]", ", %again ]");
+  C.Ir = replaceAll(C.Ir, "%more, label %loop,", R"(%more, label %again, label %done
+again:
+  %left = add i32 %fuel, -1
+  %lasts = icmp sgt i32 %left, 0
+  br i1 %lasts, label %loop,)");
+  run(C, planting("swap;sub;mul"));
+  EXPECT_THAT(readFile(Launches), testing::MatchesRegex(R"(\.\.+)"));
 }
 
 TEST_F(Reduce, TakesAScriptAndStillGuardsValidity) {

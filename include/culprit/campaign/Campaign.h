@@ -19,6 +19,7 @@ struct Options {
   unsigned Jobs = 1;
   unsigned Batch = 16;                           ///< The most kernels in one module.
   Duration TriageTime = std::chrono::minutes(2); ///< For one failure.
+  bool Examine = true;                           ///< Otherwise failures wait for a later run.
   bool ContinueAfterHang = false;
   std::vector<Cause> Known;
 };
