@@ -90,13 +90,6 @@ FloatOp floatOpOf(Rmw::BinOp Op) {
   }
 }
 
-/// The exponent of the lowest bit that is set.
-int leastBit(double Number) {
-  int Exponent = 0;
-  auto Digits = static_cast<uint64_t>(std::ldexp(std::frexp(std::abs(Number), &Exponent), 53));
-  return Digits ? Exponent - 53 + std::countr_zero(Digits) : INT_MAX;
-}
-
 } // namespace
 
 Value Access::scheduled(Value V, unsigned Width) {

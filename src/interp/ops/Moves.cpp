@@ -36,7 +36,9 @@ std::variant<unsigned, Value> laneAt(Lane &L, Reg Index, unsigned Lanes) {
       (Number.How == State::Undef && !C.Concrete && (Number.Bits | Number.Unknown).uge(Lanes)))
     return Context::poison(Number.From);
   if (Number.Bits.uge(Lanes))
-    return C.poison("the index is beyond the vector");
+    return !Number.isExact() && C[Number.From].Why >= Cause::Unknowable
+               ? Context::poison(Number.From)
+               : C.poison("the index is beyond the vector");
   return static_cast<unsigned>(Number.Bits.getZExtValue());
 }
 

@@ -87,6 +87,10 @@ FloatInputs::FloatInputs(Context &C, Format F, ArrayRef<Value> Operands, const F
     Spans[I] = S;
     Samples[I] = fromOrdinal(F, S.Sample);
   }
+  // That all schedules give one sample does not make a result exact that has an error of its own.
+  if (Worst == State::Free && !C.Concrete &&
+      (!allPoints() || Rules.isInexact() || Rules.AnyZeroSign))
+    From = C.stronger(From, C.origin(Cause::Rounding, "it rounds a free operand"));
 }
 
 bool FloatInputs::allPoints() const {

@@ -96,6 +96,15 @@ bool includeEitherZero(Format F, const FloatInputs &In, Span &Result) {
   return true;
 }
 
+/// Whether the sum is exact, and would be if a term were much larger.
+bool addsWithDigitsToSpare(Format F, double A, double B) {
+  constexpr int Spare = 6;
+  int Least = std::min({leastBit(A), leastBit(B), 0});
+  return Least > -static_cast<int>(fractionBits(F)) &&
+         std::abs(A) + std::abs(B) <
+             std::ldexp(1.0, Least + static_cast<int>(fractionBits(F)) - Spare);
+}
+
 Span negated(Span S) { return {~S.High, ~S.Sample, ~S.Low, S.Product, S.AnyNaN, S.Loose}; }
 
 Span absolute(Span S) {
@@ -119,6 +128,7 @@ Value signOp(Context &C, FloatOp Op, Format F, ArrayRef<Value> Operands, const F
     Sign = intOp(C, IntOp::And, Width, C.flatten(applyFlags(C, F, Operands[1], Rules), Width),
                  exact(signBit(F)));
   if (!isRangeOf(A, F) || !Sign.isExact()) {
+    A = C.flatten(A, Width);
     if (Op == FloatOp::Neg)
       return intOp(C, IntOp::Xor, Width, A, exact(signBit(F)));
     return intOp(C, IntOp::Or, Width, intOp(C, IntOp::And, Width, A, exact(signBit(F) - 1)), Sign);
@@ -185,7 +195,8 @@ Value floatOp(Context &C, FloatOp Op, Format F, ArrayRef<Value> Operands, const 
   uint64_t Sample = Evaluate(In.Samples.data());
   if (std::optional<Value> Tainted = In.taint(Sample, widthOf(F))) {
     // Sampling a few schedules does not find every order in which a sum may be rounded.
-    if (Op <= FloatOp::MulAdd && Tainted->state() == State::Free && !C.Concrete)
+    if (Op <= FloatOp::MulAdd && Tainted->state() == State::Free && !C.Concrete &&
+        !(Adds && addsWithDigitsToSpare(F, In.low(0), In.low(1))))
       return C.free(*Tainted, widthOf(F), C.origin(Cause::Rounding, "it rounds a free operand"));
     return *Tainted;
   }

@@ -2,6 +2,8 @@
 // of the result are the same for every other possibility.
 #include "value/IntOps.h"
 
+#include "value/FloatOps.h"
+
 #include <llvm/IR/Instructions.h>
 #include <llvm/Support/KnownBits.h>
 
@@ -261,6 +263,20 @@ void checkDivision(Context &C, const Integer &A, const Integer &B, bool Signed) 
 
 bool holdsFloat(Value V) { return V.state() == State::Range || V.state() == State::Mixed; }
 
+/// Logic that only flips, clears or sets the sign of a bounded float.
+std::optional<Value> changeSign(Context &C, IntOp Op, unsigned Width, Value A, Value Mask) {
+  Format F = range::format(A);
+  if (!isRangeOf(A, F) || Width != widthOf(F) || !Mask.isExact())
+    return std::nullopt;
+  if (Op == IntOp::And && Mask.Bits == signBit(F) - 1)
+    return floatOp(C, FloatOp::Abs, F, A);
+  if ((Op != IntOp::Xor && Op != IntOp::Or) || (Mask.Bits & ~signBit(F)))
+    return std::nullopt;
+  if (!Mask.Bits)
+    return A;
+  return floatOp(C, FloatOp::Neg, F, Op == IntOp::Or ? floatOp(C, FloatOp::Abs, F, A) : A);
+}
+
 /// Shifts by whole bytes, and logic in which each byte either passes or is a constant.
 std::optional<Value> moveBytes(Context &C, IntOp Op, unsigned Width, Value A, Value B) {
   if (Op == IntOp::Shl || Op == IntOp::LShr) {
@@ -373,9 +389,12 @@ Integer intFunction(Context &C, unsigned Width, ArrayRef<Integer> Operands, IntF
 
 Value intOp(Context &C, IntOp Op, unsigned Width, Value A, Value B, IntFlags Flags) {
   Value Result = intOp(C, Op, Integer(C, &A, Width), Integer(C, &B, Width), Flags).value(C);
-  if (!Result.isPoison() && (holdsFloat(A) || holdsFloat(B)))
-    return moveBytes(C, Op, Width, A, B).value_or(Result);
-  return Result;
+  if (Result.isPoison() || (!holdsFloat(A) && !holdsFloat(B)))
+    return Result;
+  if (std::optional<Value> Signed =
+          holdsFloat(A) ? changeSign(C, Op, Width, A, B) : changeSign(C, Op, Width, B, A))
+    return *Signed;
+  return moveBytes(C, Op, Width, A, B).value_or(Result);
 }
 
 Value intCompare(Context &C, CmpInst::Predicate P, unsigned Width, Value A, Value B) {
@@ -412,8 +431,13 @@ Value select(Context &C, Value Condition, unsigned Width, Value IfTrue, Value If
   if (Condition.isPoison())
     return Condition;
   Value Taken = Condition.Bits ? IfTrue : IfFalse, Other = Condition.Bits ? IfFalse : IfTrue;
-  if (Condition.isExact() || Taken == Other || Taken.isPoison())
+  if (Condition.isExact() || Taken == Other)
     return Taken;
+  // The condition's sample may be one that no run gives, or come from a race.
+  if (Taken.isPoison())
+    return C[C.originOf(Condition)].Why >= Cause::Unknowable
+               ? Context::poison(C.originOf(Condition))
+               : Taken;
   if (Other.isPoison()) {
     if (Condition.state() == State::Undef && !C.Concrete)
       return Other;

@@ -73,6 +73,14 @@ uint64_t fromDouble(Format F, double Number, RoundingMode Mode) {
   return Converted.bitcastToAPInt().getZExtValue();
 }
 
+int leastBit(double Number) {
+  if (!std::isfinite(Number))
+    return INT_MIN;
+  int Exponent = 0;
+  auto Digits = static_cast<uint64_t>(std::ldexp(std::frexp(std::abs(Number), &Exponent), 53));
+  return Digits ? Exponent - 53 + std::countr_zero(Digits) : INT_MAX;
+}
+
 double ulpAt(Format F, double Number) {
   int Least = APFloat::semanticsMinExponent(semanticsOf(F));
   int Exponent = Number == 0 ? Least : std::max(std::ilogb(Number), Least);

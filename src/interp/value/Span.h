@@ -53,6 +53,9 @@ constexpr uint64_t fromOrdinal(Format F, int64_t Ordinal) {
 double toDouble(Format F, uint64_t Bits);
 uint64_t fromDouble(Format F, double Number,
                     llvm::RoundingMode Mode = llvm::RoundingMode::NearestTiesToEven);
+/// The exponent of the lowest bit that is set: the greatest `int` for 0, and the least for no
+/// number.
+int leastBit(double Number);
 /// The gap between floats at this magnitude.
 double ulpAt(Format F, double Number);
 

@@ -85,6 +85,54 @@ define void @interval_follows_its_bits(ptr %out) {
   ret void
 }
 
+; type: f32
+; out: ~-2.718282 ~2.718282
+define void @logic_on_the_sign(ptr %out) {
+  %e = call float @llvm.exp(float 1.0)
+  %bits = bitcast float %e to i32
+  %negative = xor i32 %bits, -2147483648
+  store i32 %negative, ptr %out
+  %positive = and i32 2147483647, %negative
+  %out.1 = getelementptr i32, ptr %out, i32 1
+  store i32 %positive, ptr %out.1
+  ret void
+}
+
+define void @add(ptr %sum, float %term) {
+entry:
+  br label %try
+try:
+  %guess = phi i32 [ 0, %entry ], [ %old, %try ]
+  %number = bitcast i32 %guess to float
+  %more = fadd float %number, %term
+  %new = bitcast float %more to i32
+  %result = cmpxchg ptr %sum, i32 %guess, i32 %new monotonic monotonic
+  %old = extractvalue { i32, i1 } %result, 0
+  %won = extractvalue { i32, i1 } %result, 1
+  br i1 %won, label %done, label %try
+done:
+  ret void
+}
+
+; block: 8
+; type: f32
+; sampled
+; out: 28 ? ?
+define void @sums_by_exchange(ptr %out) {
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %x = uitofp i32 %t to float
+  call void @add(ptr %out, float %x)
+  %y = fdiv float %x, 3.0
+  %p = getelementptr float, ptr %out, i32 1
+  call void @add(ptr %p, float %y)
+  call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+  %sum = load float, ptr %out
+  %e = call float @llvm.log(float %sum)
+  %out.2 = getelementptr i32, ptr %out, i32 2
+  store float %e, ptr %out.2
+  ret void
+}
+
 ; out: 2
 define void @interval_settles_a_comparison(ptr %out) {
   %e = call float @llvm.exp(float 1.0)

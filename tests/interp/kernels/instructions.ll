@@ -199,6 +199,28 @@ define void @across_lanes(ptr %out) {
   ret void
 }
 
+; out: 2 4 6 2 0 3
+define void @lanes_are_found(ptr %out) {
+  %a = call i32 @llvm.experimental.cttz.elts(<4 x i8> <i8 0, i8 0, i8 5, i8 1>, i1 true)
+  store i32 %a, ptr %out
+  %b = call i32 @llvm.experimental.cttz.elts(<4 x i1> zeroinitializer, i1 false)
+  %out.1 = getelementptr i32, ptr %out, i32 1
+  store i32 %b, ptr %out.1
+  %c = call i32 @llvm.experimental.vector.extract.last.active(<3 x i32> <i32 5, i32 6, i32 7>, <3 x i1> <i1 1, i1 1, i1 0>, i32 9)
+  %out.2 = getelementptr i32, ptr %out, i32 2
+  store i32 %c, ptr %out.2
+  %m = call <3 x i1> @llvm.experimental.vector.match(<3 x i8> <i8 1, i8 2, i8 3>, <2 x i8> <i8 3, i8 2>, <3 x i1> <i1 1, i1 1, i1 0>)
+  %bits = bitcast <3 x i1> %m to i3
+  %d = zext i3 %bits to i32
+  %out.3 = getelementptr i32, ptr %out, i32 3
+  store i32 %d, ptr %out.3
+  %out.4 = getelementptr i32, ptr %out, i32 4
+  store i32 0, ptr %out.4
+  %buckets = getelementptr i32, ptr %out, <3 x i32> splat (i32 5)
+  call void @llvm.experimental.vector.histogram.add(<3 x ptr> %buckets, i32 1, <3 x i1> splat (i1 1))
+  ret void
+}
+
 ; out: 6 0x2/0xfffffffe
 define void @fixed_point(ptr %out) {
   %a = call i32 @llvm.smul.fix(i32 3, i32 4, i32 1)

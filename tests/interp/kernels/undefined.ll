@@ -473,6 +473,22 @@ define void @unknown_result_is_used(ptr %out) {
   ret void
 }
 
+define void @unknown_result_is_an_index(ptr %out) {
+  %x = call i32 @mystery(i32 1)
+  %i = sub i32 %x, 1
+  %y = extractelement <2 x i32> zeroinitializer, i32 %i
+  %q = udiv i32 1, %y ; expect: unsupported-operation
+  ret void
+}
+
+define void @unknown_result_selects_poison(ptr %out) {
+  %x = call i32 @mystery(i32 1)
+  %c = icmp eq i32 %x, 0
+  %y = select i1 %c, i32 poison, i32 1
+  %q = udiv i32 1, %y ; expect: unsupported-operation
+  ret void
+}
+
 define void @unknown_call_has_effects(ptr %out) {
   call void @effect() ; expect: unsupported-operation
   ret void

@@ -36,6 +36,25 @@ void gather(Site &S, Reg To, function_ref<Reg(unsigned)> Source) {
     S.emitter().move(To.lane(I).First, Source(I).First, slotCount(To.Type->getScalarType()));
 }
 
+/// The number of the first lane that is not zero, or else the last lane that a mask selects.
+void findLane(Site &S, bool First) {
+  Emitter &E = S.emitter();
+  Reg To = S.result(), From = S.arg(0);
+  unsigned Lanes = laneCount(From.Type);
+  auto Number = [&](unsigned I) { return E.reg(ConstantInt::get(To.Type, I, false, true)); };
+  Reg Otherwise = !First           ? S.arg(2)
+                  : S.immediate(1) ? E.reg(PoisonValue::get(To.Type))
+                                   : Number(Lanes);
+  Reg Set = First ? E.scratch(CmpInst::makeCmpResultType(From.Type)) : S.arg(1);
+  if (First)
+    emitCompare(E, CmpInst::ICMP_NE, Set, From, E.reg(Constant::getNullValue(From.Type)));
+  E.move(To.First, Otherwise.First, slotCount(To.Type));
+  for (unsigned Step = 0; Step < Lanes; ++Step) {
+    unsigned I = First ? Lanes - 1 - Step : Step;
+    emitSelect(E, To, Set.lane(I), First ? Number(I) : From.lane(I), To);
+  }
+}
+
 } // namespace
 
 bool bindVectorIntrinsic(Site &S, StringRef Name) {
@@ -96,6 +115,35 @@ bool bindVectorIntrinsic(Site &S, StringRef Name) {
     for (unsigned I = 0; I < Lanes; ++I)
       S.bitwise(To.lane(I), S.args(),
                 [I](ArrayRef<uint64_t> X) { return X[0] < X[1] && I < X[1] - X[0]; });
+    break;
+  case Intrinsic::experimental_cttz_elts:
+  case Intrinsic::experimental_vector_extract_last_active:
+    findLane(S, Id == Intrinsic::experimental_cttz_elts);
+    break;
+  case Intrinsic::experimental_vector_match: {
+    Reg Equal = E.scratch(To.Type);
+    E.move(To.First, E.reg(Constant::getNullValue(To.Type)).First, Lanes);
+    for (unsigned I = 0; I < laneCount(S.arg(1).Type); ++I) {
+      emitCompare(E, CmpInst::ICMP_EQ, Equal, S.arg(0), S.arg(1).lane(I));
+      emitInteger(E, IntOp::Or, To, To, Equal);
+    }
+    emitSelect(E, To, S.arg(2), To, S.arg(2));
+    break;
+  }
+  case Intrinsic::experimental_vector_histogram_add:
+    S.step([Buckets = S.arg(0), Amount = S.arg(1), Mask = S.arg(2),
+            Width = S.width(S.arg(1))](Lane &L) {
+      for (unsigned I = 0; I < laneCount(Mask.Type); ++I) {
+        if (!L.number(Mask.lane(I)))
+          continue;
+        SmallVector<Value, 2> Count(slotsFor(Width));
+        Context &C = L.context();
+        L.memory().load(L.address(Buckets.lane(I)), Amount.Type, Count.data());
+        intOp(C, IntOp::Add, Integer(C, Count.data(), Width), Integer(C, &L[Amount], Width))
+            .store(C, Count.data());
+        L.memory().store(L.address(Buckets.lane(I)), Amount.Type, Count.data());
+      }
+    });
     break;
   case Intrinsic::experimental_vector_compress:
     E.move(To.First, S.arg(2).First, slotCount(To.Type));
