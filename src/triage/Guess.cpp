@@ -32,17 +32,49 @@ std::string save(const launch::Launch &L, const fs::path &Wanted) {
   }
 }
 
-/// The failure that the case shows under the first variant that has one.
-std::optional<oracle::Observation> firstBug(oracle::Oracle &O, const ir::Case &C,
-                                            const std::vector<oracle::Variant> &Variants) {
-  for (oracle::Variant V : Variants) {
-    V.Examine = false;
-    V.KeepFiles.clear();
-    if (oracle::Observation Seen = O.observe(C, V); isBug(Seen.Result))
-      return Seen;
+/// Runs guessed launches under the variants.
+class Trials {
+public:
+  explicit Trials(const std::vector<oracle::Variant> &Variants) {
+    for (oracle::Variant V : Variants) {
+      V.Examine = false;
+      V.KeepFiles.clear();
+      Routes.push_back({std::move(V)});
+    }
   }
-  return std::nullopt;
-}
+
+  /// The failure that the case shows under the first variant that has one.
+  std::optional<oracle::Observation> firstBug(const ir::Case &C) {
+    for (Route &R : Routes) {
+      if (R.isHopeless())
+        continue;
+      oracle::Observation Seen = O->observe(C, R.Variant);
+      if (isBug(Seen.Result))
+        return Seen;
+      R.Matches += Seen.Result == Verdict::Match;
+      R.Refusals += Seen.Result == Verdict::Unsupported;
+    }
+    return std::nullopt;
+  }
+
+  /// How many launches matched, under the variant that could judge most.
+  unsigned matches() const {
+    unsigned Most = 0;
+    for (const Route &R : Routes)
+      Most = std::max(Most, R.Matches);
+    return Most;
+  }
+
+private:
+  struct Route {
+    oracle::Variant Variant;
+    unsigned Matches = 0, Refusals = 0;
+    /// A device may refuse one launch for its size. After several, it is absent or lacks a feature.
+    bool isHopeless() const { return !Matches && Refusals >= 4; }
+  };
+  std::vector<Route> Routes;
+  std::unique_ptr<oracle::Oracle> O = oracle::makeOracle();
+};
 
 /// The caller would launch the case again to confirm it.
 void stopIfHung(const oracle::Observation &Seen, const ir::Case &C) {
@@ -61,8 +93,8 @@ ir::Case guessLaunch(ir::Case C, const GuessOptions &Options, Progress &P) {
   bool HadOne = C.HasLaunch && !OtherKernel;
   if (HadOne && (!C.Launch.Inferred || Options.Variants.empty()))
     return C;
-  std::unique_ptr<oracle::Oracle> O = oracle::makeOracle();
-  if (auto Seen = HadOne ? firstBug(*O, C, Options.Variants) : std::nullopt) {
+  Trials Runs(Options.Variants);
+  if (auto Seen = HadOne ? Runs.firstBug(C) : std::nullopt) {
     stopIfHung(*Seen, C);
     return C;
   }
@@ -82,12 +114,13 @@ ir::Case guessLaunch(ir::Case C, const GuessOptions &Options, Progress &P) {
     return C;
   }
 
+  unsigned Earlier = Runs.matches();
   ir::Case Tried = C;
   Tried.HasLaunch = true;
   for (size_t I = 0; I < Guesses.size() && !Options.Variants.empty(); ++I) {
     P.status(fmt::format("trying inferred launch {} of {}", I + 1, Guesses.size()));
     Tried.Launch = Guesses[I];
-    if (std::optional<oracle::Observation> Seen = firstBug(*O, Tried, Options.Variants)) {
+    if (std::optional<oracle::Observation> Seen = Runs.firstBug(Tried)) {
       Tried.Notes.push_back("the launch is inferred; " + save(Tried.Launch, Options.SaveAs));
       stopIfHung(*Seen, Tried);
       return Tried;
@@ -98,10 +131,9 @@ ir::Case guessLaunch(ir::Case C, const GuessOptions &Options, Progress &P) {
     C.Launch = Guesses[0];
     C.Notes.push_back("the launch is inferred; " + save(C.Launch, Options.SaveAs));
   }
-  if (!Options.Variants.empty() && Guesses.size() > 1)
-    C.Notes.push_back(
-        fmt::format("none of {} inferred launches showed a bug; the kernel's real inputs still may",
-                    Guesses.size()));
+  if (unsigned Matches = Runs.matches() - Earlier; Matches > 1)
+    C.Notes.push_back(fmt::format(
+        "none of {} inferred launches showed a bug; the kernel's real inputs still may", Matches));
   return C;
 }
 
