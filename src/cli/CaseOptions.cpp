@@ -108,14 +108,20 @@ OptionGroup reductionOptions() {
 /// Many cases are called kernel.ll, and then their folder tells them apart.
 static fs::path defaultDirectory(const std::string &Operand) {
   fs::path Path = fs::absolute(Operand == "-" ? "stdin" : Operand).lexically_normal();
+  if (!Path.has_filename())
+    Path = Path.parent_path();
   return fs::path("culprit-out") /
          (Path.stem() == "kernel" ? Path.parent_path().filename() : Path.stem());
 }
 
 static std::vector<fs::path> inputFiles(const Arguments &Args) {
   fs::path Case = Args.operand("CASE");
-  return {Case, Args.has("launch") ? fs::path(Args.text("launch"))
-                                   : fs::path(Case).replace_extension(".json")};
+  std::vector<fs::path> Files{Case, Args.has("launch") ? fs::path(Args.text("launch"))
+                                                       : fs::path(Case).replace_extension(".json")};
+  for (const char *Option : {"against", "baseline", "image"})
+    if (Args.has(Option))
+      Files.emplace_back(Args.text(Option));
+  return Files;
 }
 
 void checkOutputFile(const Arguments &Args, const fs::path &File) {
@@ -123,7 +129,7 @@ void checkOutputFile(const Arguments &Args, const fs::path &File) {
   for (const fs::path &Input : inputFiles(Args))
     if (fs::equivalent(File, Input, Missing))
       throw inputError("usage", "the output would overwrite the input " + Input.string() +
-                                    "; give another place with -o");
+                                    "; give another place");
 }
 
 void checkReportFolder(const Arguments &Args, const fs::path &Directory) {

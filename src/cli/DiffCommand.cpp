@@ -34,7 +34,10 @@ Exit diffFolder(const Arguments &Args, const std::vector<oracle::Variant> &Varia
 
 Exit run(const Arguments &Args, Console &Out) {
   std::vector<oracle::Variant> Variants = readVariants(Args);
-  if (fs::is_directory(Args.operand("CASE or FOLDER")))
+  bool IsFolder = fs::is_directory(Args.operand("CASE or FOLDER"));
+  if (Args.has("junit"))
+    checkOutputFile(Args, Args.required("junit"));
+  if (IsFolder)
     return diffFolder(Args, Variants, Out);
   if (Args.has("baseline"))
     throw inputError("usage", "--baseline compares the cases of a folder, and this is one case");

@@ -91,6 +91,8 @@ TEST_F(Commands, BadInputNamesItsCause) {
       {{"blame", Good, "--llvm", "15", "--llvm", "16"}, "only once"},
       {{"traige", Good}, "did you mean 'triage'"},
       {{"diff"}, "needs a CASE"},
+      {{"diff", Good, "--junit", Dir / "good.json"}, "would overwrite"},
+      {{"diff", Buggy, "--against", Good, "--junit", Good}, "would overwrite"},
       {{"triage", writeCase("reduced", "%r = mul i32 %x, 7"), "-o", Dir.path()}, "reduced."},
   };
   for (const auto &[Arguments, Cause] : Table) {
@@ -99,6 +101,13 @@ TEST_F(Commands, BadInputNamesItsCause) {
     EXPECT_EQ(A.Object["verdict"], "error");
     EXPECT_THAT(A.Object["diagnostic"]["message"].get<std::string>(), HasSubstr(Cause));
   }
+}
+
+TEST_F(Commands, InferredLaunchesCountOnlyIfTheyWereJudged) {
+  fs::remove(Dir / "good.json");
+  EXPECT_THAT(ask({"diff", Good, "--llvm", "99"}).Object["notes"].dump(),
+              testing::Not(HasSubstr("showed a bug")));
+  EXPECT_THAT(ask({"diff", Good}).Object["notes"].dump(), HasSubstr("showed a bug"));
 }
 
 TEST_F(Commands, DiffRunsEveryCombination) {
