@@ -3,54 +3,88 @@
 #include "culprit/blame/Bisect.h"
 #include "culprit/ir/Module.h"
 #include "culprit/oracle/Doctor.h"
+#include "culprit/oracle/Options.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 
 namespace culprit::blame {
+namespace {
+
+std::vector<std::string> releasesToTry(const Variant &V) {
+  std::vector<std::string> Releases{V.Llvm};
+  // A plugin belongs to one release, and under any other its crash would be our doing.
+  if (!V.Llvm.empty() || !V.Plugins.empty())
+    return Releases;
+  std::vector<unsigned> Majors = oracle::installedLlvmMajors();
+  for (unsigned Major : llvm::reverse(Majors))
+    if (Major != ir::LinkedLlvm)
+      Releases.push_back(std::to_string(Major));
+  return Releases;
+  return Releases;
+}
+
+/// The oracle that would have been chosen, had its device been here.
+std::optional<std::string> oracleOfTarget(const ir::Case &C) {
+  target::Family Family = target::targetOf(*ir::parse(C.Ir)).Id;
+  for (const std::string &Name : oracle::oracleNames())
+    if (llvm::is_contained(oracle::oracleTargets(Name), Family))
+      return Name;
+  return std::nullopt;
+}
+
+/// The likelier ones first. `Given` is `V`, resolved.
+std::vector<Variant> otherVariants(const ir::Case &C, const Variant &V, const Variant &Given) {
+  auto With = [&](const std::string &Oracle, const std::string &Release, const std::string &Cpu) {
+    Variant Other = V;
+    Other.Oracle = Oracle;
+    Other.Llvm = Release;
+    Other.Cpu = Cpu;
+    return Other;
+  };
+  bool RouteIsOpen = V.Oracle.empty() && !V.Against && !oracle::needsDevice(V);
+  std::vector<Variant> Others;
+  // A code generator can crash without its device.
+  if (auto Absent = RouteIsOpen && Given.Oracle == "interp" ? oracleOfTarget(C) : std::nullopt)
+    Others.push_back(With(*Absent, V.Llvm, V.Cpu));
+
+  std::vector<std::string> Releases = releasesToTry(V);
+  for (const std::string &Release : Releases) {
+    if (Release != V.Llvm)
+      Others.push_back(With(Given.Oracle, Release, V.Cpu));
+    // A device's oracle runs no IR passes unless it is told to.
+    if (RouteIsOpen && !V.Passes && Given.Passes->empty())
+      Others.push_back(With("interp", Release, V.Cpu));
+  }
+  if (V.Cpu.empty())
+    for (const std::string &Cpu : oracle::runnableCpus(Given))
+      if (Cpu != Given.Cpu)
+        for (const std::string &Release : Releases)
+          Others.push_back(With(Given.Oracle, Release, Cpu));
+  return Others;
+}
+
+} // namespace
 
 std::vector<Attempt> searchElsewhere(oracle::Oracle &O, const ir::Case &C, const Variant &V,
                                      Progress &P) {
   if (!V.Image.empty())
     return {};
-  const Variant Given = O.resolve(C, V);
-  std::vector<std::string> Releases{V.Llvm};
-  if (V.Llvm.empty()) {
-    std::vector<unsigned> Majors = oracle::installedLlvmMajors();
-    for (auto Major = Majors.rbegin(); Major != Majors.rend(); ++Major)
-      if (*Major != ir::LinkedLlvm)
-        Releases.push_back(std::to_string(*Major));
-  }
-  std::vector<std::string> Cpus{V.Cpu};
-  if (V.Cpu.empty())
-    for (const std::string &Cpu : oracle::runnableCpus(Given))
-      if (Cpu != Given.Cpu)
-        Cpus.push_back(Cpu);
-
   std::vector<Attempt> Attempts;
-  for (const std::string &Cpu : Cpus)
-    for (const std::string &Release : Releases) {
-      if (Cpu == V.Cpu && Release == V.Llvm)
-        continue;
-      if (interrupted())
-        return Attempts;
-      P.status(fmt::format("no bug yet; trying LLVM {}{}",
-                           Release.empty() ? std::to_string(ir::LinkedLlvm) : Release,
-                           Cpu.empty() ? "" : " for " + Cpu));
-      Variant Other = V;
-      Other.Oracle = Given.Oracle;
-      Other.Llvm = Release;
-      Other.Cpu = Cpu;
-      // A plugin belongs to one release, and under any other its crash would be our doing.
-      if (!V.Plugins.empty() && Release != V.Llvm)
-        continue;
-      try {
-        Attempts.push_back({O.resolve(C, Other), O.observe(C, Other)});
-      } catch (const Error &Refusal) {
-        Attempts.push_back({Other, notRun(Verdict::Unsupported, Refusal.diagnostic())});
-      }
-      if (isBug(Attempts.back().Seen.Result))
-        return Attempts;
+  for (const Variant &Other : otherVariants(C, V, O.resolve(C, V))) {
+    if (interrupted())
+      break;
+    P.status(fmt::format("no bug yet; trying {} with LLVM {}{}", Other.Oracle,
+                         Other.Llvm.empty() ? std::to_string(ir::LinkedLlvm) : Other.Llvm,
+                         Other.Cpu.empty() ? "" : " for " + Other.Cpu));
+    try {
+      Attempts.push_back({O.resolve(C, Other), O.observe(C, Other)});
+    } catch (const Error &Refusal) {
+      Attempts.push_back({Other, notRun(Verdict::Unsupported, Refusal.diagnostic())});
     }
+    if (isBug(Attempts.back().Seen.Result))
+      break;
+  }
   return Attempts;
 }
 

@@ -12,6 +12,9 @@ static Exit run(const Arguments &Args, Console &Out) {
   catchInterrupts();
   report::Record R = triage::triage(*oracle::makeOracle(), C, V, Opts, Out);
   Out.show(R);
+  // Stopped with no reduced case to show, it has neither done the job nor cleared the kernel.
+  if (interrupted() && !R.Reduction)
+    return Exit::Skip;
   return exitOfJob(R.verdict());
 }
 

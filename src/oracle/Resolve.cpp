@@ -1,5 +1,6 @@
 #include "Resolve.h"
 
+#include "culprit/oracle/Options.h"
 #include "culprit/support/Files.h"
 #include "culprit/toolchain/Host.h"
 
@@ -18,14 +19,6 @@ std::optional<launch::DeviceInfo> probe(Tools &T, const Description &D, const Va
       throw;
     return std::nullopt;
   }
-}
-
-/// Whether an option speaks of what only a code generator or a device does, so that falling back
-/// on the interpreter would pass for a test that never ran.
-bool needsDevice(const Variant &V) {
-  return !V.LlcFlags.empty() || !V.Ptxas.empty() || !V.PtxasFlags.empty() || !V.Nvvm.empty() ||
-         !V.SpirvTranslator.empty() || !V.OpenclIcd.empty() || !V.Image.empty() ||
-         !V.Runner.empty() || !V.Reference.empty();
 }
 
 bool choosesCompiler(const Variant &V) {
@@ -92,6 +85,12 @@ void check(const Description &D, const Variant &V) {
 }
 
 } // namespace
+
+bool needsDevice(const Variant &V) {
+  return !V.LlcFlags.empty() || !V.Ptxas.empty() || !V.PtxasFlags.empty() || !V.Nvvm.empty() ||
+         !V.SpirvTranslator.empty() || !V.OpenclIcd.empty() || !V.Image.empty() ||
+         !V.Runner.empty() || !V.Reference.empty();
+}
 
 bool asksForRecording(const ir::Case &C, const Variant &V) {
   return C.Launch.Recorded && V.Examine && V.Oracle.empty() && !choosesCompiler(V) &&

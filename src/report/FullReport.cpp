@@ -198,6 +198,10 @@ Document fullReport(const Record &R) {
 }
 
 void writeReports(Record &R) {
+  // What an earlier report showed would pass for part of this one.
+  if (fs::exists(R.Directory / "report.json"))
+    for (const char *Name : {"before.ll", "after.ll"})
+      fs::remove(R.Directory / Name);
   if (const blame::Result *B = closestBlame(R))
     for (const auto &[Name, Text] :
          {std::pair{"before.ll", &B->IrBefore}, {"after.ll", &B->IrAfter}})

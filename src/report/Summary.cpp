@@ -40,7 +40,7 @@ Document summary(const Record &R) {
     F.add("saved", {code((R.Directory / "").string()), ": " + join(R.Files, ", ")});
   D.add(std::move(F));
 
-  if (R.Variants.size() > 1)
+  if (R.Variants.size() > 1 && !R.SearchedElsewhere)
     D.add(variantTable(R.Variants));
   constexpr size_t Screenful = 40;
   if (R.Reduction)

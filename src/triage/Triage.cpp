@@ -6,6 +6,10 @@
 #include "culprit/repro/Repro.h"
 #include "culprit/triage/Guess.h"
 
+#include <fmt/format.h>
+
+#include <span>
+
 namespace culprit::triage {
 namespace {
 
@@ -54,15 +58,45 @@ void reduceKeepingCause(oracle::Oracle &O, report::Record &R, reduce::Options Op
   R.OracleRuns += R.Reduction->OracleRuns;
 }
 
+/// What else agreed with the reference, in place of a table of dozens of rows.
+std::string otherMatchesInWords(const std::vector<report::VariantResult> &Variants) {
+  std::vector<std::string> Oracles, Releases, Cpus;
+  auto Add = [](std::vector<std::string> &List, const std::string &Item) {
+    if (!Item.empty() && std::ranges::find(List, Item) == List.end())
+      List.push_back(Item);
+  };
+  size_t Matches = 0;
+  for (const auto &[Variant, Seen] : std::span(Variants).subspan(1)) {
+    if (Seen.Result != Verdict::Match)
+      continue;
+    ++Matches;
+    Add(Oracles, Seen.Used.Oracle + (Seen.Used.Passes.empty() ? "" : " with " + Seen.Used.Passes));
+    Add(Releases, Seen.Used.Llvm.substr(0, Seen.Used.Llvm.find('.')));
+    Add(Cpus, Seen.Used.Cpu);
+  }
+  std::string Text = fmt::format("tried {}: ", plural(Variants.size() - 1, "other variant"));
+  if (Matches)
+    Text += fmt::format("{} matched ({}; LLVM {}{}{})", Matches, join(Oracles, ", "),
+                        join(Releases, ", "), Cpus.empty() ? "" : "; ", join(Cpus, ", "));
+  if (size_t Unknown = Variants.size() - 1 - Matches)
+    Text += fmt::format("{}{} could not tell", Matches ? " and " : "", Unknown);
+  return Text + "; --json lists them";
+}
+
 void searchElsewhere(oracle::Oracle &O, report::Record &R, const oracle::Variant &Asked,
                      Progress &P) {
   uint64_t Before = O.runs();
   for (blame::Attempt &Tried : blame::searchElsewhere(O, R.Case, Asked, P))
     R.Variants.push_back({std::move(Tried.Route), std::move(Tried.Seen)});
   R.OracleRuns += O.runs() - Before;
+  R.SearchedElsewhere = true;
   if (isBug(R.verdict()))
     R.Notes.push_back("there is no bug with " + report::describeRoute(R.Variants.front()) +
-                      ", so other releases and CPUs were tried");
+                      ", so other routes, releases and CPUs were tried");
+  else if (R.Variants.size() > 1)
+    R.Notes.push_back(otherMatchesInWords(R.Variants));
+  if (interrupted())
+    R.Notes.emplace_back("interrupted before all variants were tried");
 }
 
 void addRepro(oracle::Oracle &O, report::Record &R) {
@@ -89,6 +123,10 @@ report::Record confirm(oracle::Oracle &O, const ir::Case &C, const oracle::Varia
   R.OracleRuns = O.runs() - Before;
   if (C.Launch.Inferred)
     doubtGuess(R.Variants[0].Seen.Result, R.Variants[0].Seen.Why);
+  if (auto &[Chosen, Seen] = R.Variants[0];
+      Seen.Result == Verdict::Match && V.Oracle.empty() && !V.Against && Chosen.Oracle == "interp")
+    Seen.Notes.emplace_back("no device here runs this target, so only the IR passes were checked; "
+                            "'culprit doctor' says what is missing");
   // What is blamed, reduced and reported is the kernel that the device got.
   if (isBug(R.verdict()))
     if (auto To = oracle::familyToRetargetTo(target::targetOf(*ir::parse(C.Ir)).Id, V)) {
@@ -103,6 +141,10 @@ void addBlame(oracle::Oracle &O, report::Record &R, const blame::Options &Opts, 
     return;
   R.Blame = blame::blame(O, R.Case, R.main().Variant, R.main().Seen, Opts, P);
   R.OracleRuns += R.Blame->OracleRuns;
+  // Rewrites that were never run must not pass for ones that do not cure.
+  if (interrupted())
+    std::erase_if(R.Blame->Trials,
+                  [](const blame::Trial &T) { return T.Result != blame::Trial::Effect::Cures; });
 }
 
 void addReduction(oracle::Oracle &O, report::Record &R, const Options &Opts, Progress &P) {
@@ -148,6 +190,8 @@ report::Record triage(oracle::Oracle &O, const ir::Case &C, const oracle::Varian
   if (!hungSharedDevice(R.main().Seen))
     addBlame(O, R, {Jobs, Opts.DetailsOfInput}, P);
   addReduction(O, R, Opts, P);
+  if (interrupted() && !R.Reduction)
+    R.Notes.emplace_back("interrupted before the reduction began");
   if (R.Reduction && !stoppedEarly(*R.Reduction)) {
     R.ReducedBlame =
         blame::blame(O, R.Reduction->Reduced, R.main().Variant, R.Reduction->Seen, {Jobs}, P);

@@ -75,6 +75,38 @@ TEST_F(Triage, LooksInOtherReleasesBeforeItFindsNothing) {
   EXPECT_EQ(Result["variants"][0]["verdict"], "match");
 }
 
+TEST_F(Triage, TriesThePassesUnlessTheRouteWasNamed) {
+  Json Result = triage(JumpThreading, {"--max-oracle-runs", "1"});
+  EXPECT_EQ(Result["variants"][0]["verdict"], "match");
+  EXPECT_EQ(Result["blame"]["pass"], "jump-threading");
+  EXPECT_TRUE(fs::exists(Out / "before.ll"));
+
+  ProcessResult Named =
+      test::runCulprit({"triage", JumpThreading, "--oracle", "host", "--llvm", "22", "-o", Out});
+  EXPECT_EQ(Named.Code, 1);
+  EXPECT_THAT(Named.Output, Not(HasSubstr("default<O2>")));
+
+  triage(test::corpusKernel("x86/lane-store-overaligned"), {"--max-oracle-runs", "1"});
+  EXPECT_FALSE(fs::exists(Out / "before.ll")) << "it belongs to the earlier report";
+}
+
+TEST_F(Triage, SaysWhatWentUncheckedWithoutADevice) {
+  writeFile(Dir / "k.ll", R"(target triple = "air64-apple-macosx14.0.0"
+define void @k(ptr addrspace(1) %out) {
+  store i32 7, ptr addrspace(1) %out
+  ret void
+})");
+  writeFile(Dir / "k.json", R"({"buffers": {"o": {"type": "i32", "values": [0]}}, "args": ["o"]})");
+  ProcessResult Ended = test::runCulprit({"triage", Dir / "k.ll", "--llvm", "22", "--json"});
+  Json Result = Json::parse(Ended.Output);
+  if (Result["variants"][0]["oracle"] != "interp")
+    GTEST_SKIP() << "this machine has Metal";
+  EXPECT_EQ(Ended.Code, 1);
+  EXPECT_EQ(Result["variants"][1]["oracle"], "metal");
+  EXPECT_THAT(Result["notes"].dump(), HasSubstr("only the IR passes were checked"));
+  EXPECT_THAT(Result["notes"].dump(), HasSubstr("1 could not tell"));
+}
+
 TEST_F(Triage, TheHtmlReportRendersAndAsksForNothing) {
   if (!findProgram("chromium"))
     GTEST_SKIP() << "Chromium is not installed";

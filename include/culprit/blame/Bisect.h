@@ -45,7 +45,9 @@ struct Attempt {
 
 /// For a case that shows no bug under `V`: tries the other installed releases of LLVM, newest
 /// first, unless `V` names one, and then each of them for the CPUs that the oracle can run, unless
-/// `V` names one. It stops at the first bug, which is then the last attempt.
+/// `V` names one. If `V` names no oracle, it also tries the stages that the chosen one leaves out:
+/// the IR passes, or the compiler of an absent device. It stops at the first bug, which is then the
+/// last attempt.
 std::vector<Attempt> searchElsewhere(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &V,
                                      Progress &P);
 

@@ -15,4 +15,8 @@ void setOption(Variant &V, std::string_view Name, const std::string &Value);
 /// `V` with these options set, as `--NAME VALUE` or `--NAME=VALUE`: the inverse of `toArguments`.
 Variant withArguments(Variant V, const std::vector<std::string> &Arguments);
 
+/// Whether an option speaks of what only a code generator or a device does, so that falling back
+/// on the interpreter would pass for a test that never ran.
+bool needsDevice(const Variant &V);
+
 } // namespace culprit::oracle

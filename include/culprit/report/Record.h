@@ -30,6 +30,8 @@ struct Record {
   std::filesystem::path Directory; ///< Where files were written, if any were.
   std::vector<std::string> Files;  ///< Their names in it.
   uint64_t OracleRuns = 0;
+  /// The variants after the first were our idea, and a note sums them up.
+  bool SearchedElsewhere = false;
 
   const VariantResult &main() const { return decisive(Variants); }
   Verdict verdict() const { return main().Seen.Result; }
