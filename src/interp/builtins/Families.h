@@ -23,6 +23,7 @@ bool bindNvvm(Site &S, llvm::StringRef Name);
 bool bindLibdevice(Site &S, llvm::StringRef Name);
 bool bindNumba(Site &S, llvm::StringRef Name);
 bool bindAmdgcn(Site &S, llvm::StringRef Name);
+bool bindAmdgcnBuffer(Site &S, llvm::StringRef Name);
 bool bindOcml(Site &S, llvm::StringRef Name);
 bool bindOckl(Site &S, llvm::StringRef Name);
 bool bindMangled(Site &S, llvm::StringRef Name);

@@ -1,5 +1,5 @@
 ; AMDGPU's intrinsics and libraries. The values are worked out from AMD's manuals.
-target datalayout = "e-p:64:64-p3:32:32-p5:32:32-i64:64-n32:64-S32-A5-G1"
+target datalayout = "e-p:64:64-p3:32:32-p5:32:32-p8:128:128-i64:64-n32:64-S32-A5-G1"
 target triple = "amdgcn-amd-amdhsa"
 
 declare i32 @__ockl_wfscan_add_i32(i32, i1)
@@ -128,5 +128,18 @@ define amdgpu_kernel void @blank_assembly_passes_its_operand(ptr addrspace(1) %o
 
 define amdgpu_kernel void @other_assembly(ptr addrspace(1) %out) {
   %a = call i32 asm sideeffect "v_mov_b32 $0, 1", "=v"() ; expect: unsupported-operation
+  ret void
+}
+
+; block: 4
+; out: 2 3 0 -
+define amdgpu_kernel void @buffers_check_their_range(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %from = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %in, i16 0, i64 16, i32 159744)
+  %to = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p1(ptr addrspace(1) %out, i16 0, i64 12, i32 159744)
+  %own = shl i32 %t, 2
+  %later = add i32 %own, 8
+  %a = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %from, i32 %later, i32 0, i32 0)
+  call void @llvm.amdgcn.raw.ptr.buffer.store.i32(i32 %a, ptr addrspace(8) %to, i32 %own, i32 0, i32 0)
   ret void
 }

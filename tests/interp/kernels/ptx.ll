@@ -145,3 +145,8 @@ define ptx_kernel void @freed_twice(ptr %out) {
   call void @free(ptr %room) ; expect: bad-free
   ret void
 }
+
+define ptx_kernel void @there_are_sixteen_barriers(ptr %out) {
+  call void @llvm.nvvm.barrier.cta.sync.count(i32 -1, i32 32) ; expect: bad-barrier
+  ret void
+}

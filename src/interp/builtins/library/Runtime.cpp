@@ -253,7 +253,14 @@ bool bindHostLibrary(Site &S, StringRef Name) {
     return false;
   if (is_contained({"abs", "labs", "llabs"}, Name))
     return bindInteger(S, "abs", true);
-  return bindCMaths(S, Name);
+  // The other libraries have functions whose names a program is free to use on the host.
+  static constexpr StringLiteral InC =
+      " acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2"
+      " expm1 fabs fdim floor fma fmax fmin fmod frexp hypot ilogb j0 j1 ldexp lgamma llrint "
+      "llround"
+      " log log10 log1p log2 logb lrint lround modf nearbyint nextafter pow remainder remquo rint"
+      " round scalbn sin sincos sinh sqrt tan tanh tgamma trunc y0 y1 ";
+  return InC.contains((" " + Name + " ").str()) && bindCMaths(S, Name);
 }
 
 bool bindRuntime(Site &S, StringRef Name) {

@@ -8,6 +8,8 @@ namespace culprit::interp::ptx {
 
 namespace {
 
+constexpr unsigned BarrierCount = 16;
+
 /// With `.sync`, the last operand is the mask.
 Company takeCompany(Operation &Op, Domains Orders = NoMemory) {
   return Op.take("sync") ? Company::named(Op.in(Op.count() - 1, U32), Orders) : Company::active();
@@ -105,6 +107,10 @@ void bindBarrier(Operation &Op) {
   Reg Id = Op.in(Reduces, U32);
   Reg Count = Op.count() > 1 + 2 * Reduces ? Op.in(Reduces + 1, U32) : integerConstant(S, 0);
   Company Who{Meeting::Of::Group, [=, Waits = Kind != "arrive"](Lane &L) {
+                if (L.number(Id) >= BarrierCount || L.number(Count) % WarpSize)
+                  L.context().invalid(
+                      "bad-barrier",
+                      "a barrier's number is above 15, or its count is not of whole warps");
                 return Meeting{.Barrier = static_cast<uint32_t>(L.number(Id)),
                                .Count = static_cast<uint32_t>(L.number(Count)),
                                .Aligned = Aligned,
