@@ -94,7 +94,7 @@ configure() {
 # Says nothing when there is nothing to do.
 make_targets() {
   ninja -C "$build" -j "$(cores)" "$@" </dev/null |
-    awk '!/Entering directory|no work to do|Re-checking globbed/ { print; fflush() }' >&2 ||
+    { grep --line-buffered -vE 'Entering directory|no work to do|Re-checking globbed' || true; } >&2 ||
     give_up "the build failed"
 }
 
