@@ -191,7 +191,8 @@ std::vector<launch::Expectation> toExpectations(const Reference &R) {
       if (At.How == Kind::Bounded) {
         double Number = launch::toDouble(Type, At.Bits);
         double Rtol = std::max(At.High - Number, Number - At.Low) / std::abs(Number);
-        if ((Fixed = Rtol <= MaxExpectedRtol))
+        Fixed = Rtol <= MaxExpectedRtol;
+        if (Fixed)
           E.Rtol = std::max(E.Rtol, std::nextafter(Rtol, 1.0));
       }
       if (!Fixed) {

@@ -112,6 +112,23 @@ TEST(LargeGrids, CompareOnlyWhatTheChosenGroupsDecide) {
             "unchecked-groups");
 }
 
+TEST(LargeGrids, AreSampledIfTheyWouldTakeTooManyStepsUnlessTheLimitWasLowered) {
+  Kernel K = onGrid(R"(br label %loop
+                     loop:
+                       %j = phi i32 [0, %0], [%next, %loop]
+                       %next = add i32 %j, 1
+                       %more = icmp ult i32 %next, 3000000
+                       br i1 %more, label %loop, label %done
+                     done:
+                       store i32 %next, ptr %p)",
+                    R"("grid": [4000])", "i32", 4000);
+  Reference R = K.run();
+  EXPECT_GT(R.UncheckedGroups, 3900U);
+  EXPECT_EQ(R.Buffers.at(0).at(3999).Bits, 3000000U);
+  EXPECT_EQ(K.checkPasses(R, "default<O1>").Result, Verdict::Match);
+  EXPECT_EQ(K.run({.Limit = {.Steps = 20'000'000}}).Why.Kind, "step-limit");
+}
+
 TEST(LargeGrids, CostMemoryOnlyForWhatIsTouched) {
   Kernel K = onGrid("store i32 %i, ptr %p", R"("block": [64])", "i32", 1 << 22);
   EXPECT_EQ(K.run({.Limit = {.MemoryBytes = 1 << 20}}).Counts.Exact, 64U);

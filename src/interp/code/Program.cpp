@@ -157,7 +157,7 @@ void Program::load() {
 }
 
 void Program::decodeAll() {
-  // NOLINTNEXTLINE(modernize-loop-convert): decoding a function appends its callees.
+  // Decoding a function appends its callees.
   for (size_t I = 0; I < Functions.size(); ++I)
     decodeFunction(M, Functions[I]);
 }

@@ -23,7 +23,8 @@ template <unsigned Copies = 0> const Op *jump(const Op *O, Value *R, Machine &M)
   if constexpr (Copies > 1)
     copySlot(R[O->C], R[O->Imm]);
   const Op *To = jumpTarget(O, O->E);
-  if ((M.Fuel -= O->D) < 0) [[unlikely]]
+  M.Fuel -= O->D;
+  if (M.Fuel < 0) [[unlikely]]
     CULPRIT_TAIL endTurn(To, R, M);
   CULPRIT_GO(To);
 }
@@ -50,11 +51,10 @@ using Cases = std::vector<std::pair<uint64_t, uint32_t>>;
 
 const Op *multiway(const Op *O, Value *R, Machine &M) {
   M.C.At = O->I;
-  Value V = R[O->A];
+  Value V = M.C.flatten(R[O->A], O->Width);
   const auto &All = O->extra<Cases>();
   uint64_t Bits = M.C.decide(V, O->Width, Demand::Branch);
-  if (!V.isExact() && (V = M.C.flatten(V, O->Width)).state() == State::Free &&
-      M.C[M.C.originOf(V)].Why != Cause::Schedule && !All.empty()) {
+  if (V.state() == State::Free && M.C[M.C.originOf(V)].Why != Cause::Schedule && !All.empty()) {
     M.C.Seen.Ambiguous = true;
     uint64_t Other = All[M.C.Choose.bits() % All.size()].first;
     if (!((Other ^ Bits) & ~M.C.unknownBits(V)) && M.C.Choose.guess(false))
@@ -87,7 +87,7 @@ ControlFlow::ControlFlow(Emitter &E, const Function &F) : E(E) {
     Labels[&Block] = E.label();
   if (!E.M.Functions.tracksLanes())
     return;
-  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the analysis changes nothing.
+  // The analysis changes nothing.
   Cycles.emplace().compute(const_cast<Function &>(F));
   for (const BasicBlock *Block : ReversePostOrderTraversal(&F)) {
     Positions.try_emplace(Block, Positions.size());

@@ -22,7 +22,8 @@ static void runOnce(Run &R, const llvm::Module &M, const launch::BoundLaunch &L,
 Run execute(const llvm::Module &M, const launch::BoundLaunch &L, const Options &O, RunPlan Plan) {
   Run R;
   runOnce(R, M, L, O, Plan);
-  if (!Plan.Watcher && !R.M->AffordableGroups && (R.Known = R.M->Race.takeHazards())) {
+  R.Known = R.M->Race.takeHazards();
+  if (R.Known && !Plan.Watcher && !R.M->AffordableGroups) {
     Plan.Known = R.Known.get();
     runOnce(R, M, L, O, Plan);
   }
