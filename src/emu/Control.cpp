@@ -102,8 +102,15 @@ Action decodeSetRegister(Syntax &S) {
   };
 }
 
+/// Every clock counts the wave's instructions.
+Action readClock(Operand To, RegisterField Field = {{}, 0, 64}) {
+  return [=](Wave &W) { W.write(To, W.Executed >> Field.Offset & lowBits(Field.Width)); };
+}
+
 Action decodeGetRegister(Syntax &S) {
   const RegisterField Field = parseField(S, 1);
+  if (Field.Name == "SHADER_CYCLES")
+    return readClock(S.operand(0), Field);
   if (Field.Name != "MODE" && Field.Name != "SH_MEM_BASES")
     throw S.refuse("the register " + Field.Name.str());
   return [=, To = S.operand(0), Mode = Field.Name == "MODE"](Wave &W) {
@@ -138,8 +145,9 @@ Action decodeState(Syntax &S) {
     return decodeIndexMode(S);
   if (Name == "s_set_gpr_idx_off")
     return [](Wave &W) { W.IndexesVectors = false; };
-  if (Name == "s_memtime" || Name == "s_memrealtime")
-    return [To = S.operand(0)](Wave &W) { W.write(To, W.Executed); };
+  if (Name == "s_memtime" || Name == "s_memrealtime" ||
+      (Name.starts_with("s_sendmsg_rtn") && S.operandText(1) == "sendmsg(MSG_RTN_GET_REALTIME)"))
+    return readClock(S.operand(0));
   return {};
 }
 

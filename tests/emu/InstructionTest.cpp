@@ -233,6 +233,13 @@ TEST(Instruction, Lanes) {
   });
 }
 
+TEST(Instruction, ClocksStartAtZero) {
+  check("gfx1100", {
+    {"", "s_getreg_b32 s0, hwreg(HW_REG_SHADER_CYCLES, 0, 20)", "s0=0"},
+    {"", "s_sendmsg_rtn_b64 s[0:1], sendmsg(MSG_RTN_GET_REALTIME)", "s[0:1]=0"},
+  });
+}
+
 TEST(Instruction, Memory) {
   check("gfx942", {
     {"v1=8 v2=0x80f1", "ds_write_b32 v1, v2; ds_read_i8 v0, v1 offset:1; ds_read_u8 v3, v1", "v0=-128 v3=0xf1"},
