@@ -19,6 +19,15 @@ bool onlyFeedsStores(const Instruction *I) {
   return I && isa<LoadInst>(I) && all_of(I->users(), IsaPred<StoreInst>);
 }
 
+/// Once its address is where other threads can read it, a slot's accesses take the slow path, which
+/// checks whose it is.
+void watchIfStackSlot(Memory &Mem, uint32_t Id) {
+  if (Object &O = Mem[Mem.real(Id)]; O.Where == target::Space::Private) {
+    ++O.Watchers;
+    O.updateQuickPaths();
+  }
+}
+
 /// Calls `Visit` with the offset and type of each field, element or byte-sized lane.
 bool forEachMember(Type *T, const DataLayout &DL, function_ref<void(uint64_t, Type *)> Visit) {
   if (auto *Struct = dyn_cast<StructType>(T)) {
@@ -83,6 +92,9 @@ Place Access::resolve(const Address &At, uint64_t Bytes, bool IsWrite) {
     C.invalid("constant-memory", "write to " + describe(*O) + ", which is constant");
   if (!O->Watchers)
     return {O, Offset};
+  if (O->Where == target::Space::Private && !is_contained(reverse(Self->Slots.Objects), O->Id))
+    C.invalid("foreign-memory",
+              "an access to " + describe(*O) + ", a stack slot of another thread");
   checkPromises({O, Offset}, Pointer.Object, Bytes, IsWrite);
   if (auto Source = Supplied.find(O->Id); Source != Supplied.end())
     Source->second();
@@ -143,6 +155,7 @@ Chunk Access::read(Place At, unsigned Bytes, Mode How, bool Observed) {
 Conflict Access::write(Place At, Chunk Data, Mode How, uint8_t Kind) {
   Conflict With;
   if (How != Mode::Unrecorded && At.In->RecordsWrites) {
+    watchIfStackSlot(Mem, Data.byte(0).provenance());
     Chunk Old = Mem.read(At, Data.Size);
     uint8_t Changed = 0;
     for (unsigned I = 0; I < Data.Size; ++I) {

@@ -107,6 +107,9 @@ template <class Word> const Op *store(const Op *O, Value *R, Machine &M) {
   const Page &P = In->Pages[Offset >> PageBits];
   unsigned At = Offset % PageSize;
   const Value &V = R[O->D];
+  if (V.Object && In->RecordsWrites && M.Mem[V.provenance()].Where == target::Space::Private)
+      [[unlikely]]
+    CULPRIT_TAIL slowStore(O, R, M);
   uint64_t First = uint64_t(V.Tag) << 32 | V.Object, Step = markStep(First);
   if (!P.Own || (First && (!P.Marks || (V.Tag && !Step)))) [[unlikely]]
     CULPRIT_TAIL slowStore(O, R, M);

@@ -146,3 +146,44 @@ define amdgpu_kernel void @null_of_shared_memory_is_all_ones(ptr addrspace(1) %o
   store i32 %x, ptr addrspace(1) %out
   ret void
 }
+
+; block: 2
+define amdgpu_kernel void @another_threads_stack(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+  %slot = alloca i32, addrspace(5)
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  store i32 %t, ptr addrspace(5) %slot
+  %generic = addrspacecast ptr addrspace(5) %slot to ptr
+  %own = getelementptr ptr, ptr addrspace(1) %in, i32 %t
+  store ptr %generic, ptr addrspace(1) %own
+  call void @llvm.amdgcn.s.barrier()
+  %u = xor i32 %t, 1
+  %chosen = getelementptr ptr, ptr addrspace(1) %in, i32 %u
+  %p = load ptr, ptr addrspace(1) %chosen
+  %x = load i32, ptr %p ; expect: foreign-memory
+  call void @llvm.amdgcn.s.barrier()
+  store i64 0, ptr addrspace(1) %own
+  %out.t = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %x, ptr addrspace(1) %out.t
+  ret void
+}
+
+; block: 2
+; out: 0 1
+define amdgpu_kernel void @the_own_stack_through_memory(ptr addrspace(1) %out, ptr addrspace(1) %in) {
+  %slot = alloca i32, addrspace(5)
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  store i32 %t, ptr addrspace(5) %slot
+  %generic = addrspacecast ptr addrspace(5) %slot to ptr
+  %own = getelementptr ptr, ptr addrspace(1) %in, i32 %t
+  store ptr %generic, ptr addrspace(1) %own
+  call void @llvm.amdgcn.s.barrier()
+  %u = xor i32 %t, 0
+  %chosen = getelementptr ptr, ptr addrspace(1) %in, i32 %u
+  %p = load ptr, ptr addrspace(1) %chosen
+  %x = load i32, ptr %p
+  call void @llvm.amdgcn.s.barrier()
+  store i64 0, ptr addrspace(1) %own
+  %out.t = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %x, ptr addrspace(1) %out.t
+  ret void
+}
