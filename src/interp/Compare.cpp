@@ -123,7 +123,8 @@ public:
       return {Verdict::Inconclusive,
               Diagnostic{"beyond-tolerance",
                          plural(BeyondTolerance, "element") +
-                             " beyond our tolerance for fast-math flags, which admit no true bound"}
+                             " beyond our tolerance for fast-math flags and approximate "
+                             "functions, which admit no true bound"}
                   .add("try", "--rtol or --atol, to say what counts as wrong")};
     if (R.Counts.Exact + R.Counts.Bounded == 0 && !comparesText())
       return {Verdict::Inconclusive,

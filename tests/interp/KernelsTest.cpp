@@ -120,8 +120,8 @@ TEST_P(Kernels, DoWhatTheirCommentsSay) {
 
 INSTANTIATE_TEST_SUITE_P(Interp, Kernels,
                          testing::Values("undefined", "instructions", "races", "lanes", "opencl",
-                                         "floats", "refinement", "ptx", "amdgcn", "spirv", "air",
-                                         "libc"),
+                                         "floats", "amdgpu_maths", "refinement", "ptx", "amdgcn",
+                                         "spirv", "air", "libc"),
                          [](const auto &Info) { return std::string(Info.param); });
 
 } // namespace

@@ -239,6 +239,10 @@ Value floatFunction(Context &C, Format F, ArrayRef<Value> Operands, const FloatR
   uint64_t Sample = Evaluate(In.Samples.data());
   if (std::optional<Value> Tainted = In.taint(Sample, widthOf(F)))
     return *Tainted;
+  // A result that ignores a quiet NaN, as `pow(1, y)` does, need not ignore a signalling one.
+  for (size_t I = 0; I < Operands.size(); ++I)
+    if (isNaN(F, In.Samples[I]) && !(In.Samples[I] & quietBit(F)) && !isNaN(F, Sample))
+      return unbounded(C, F, Sample);
   Span Result = Span::point(toOrdinal(F, Sample));
   Result.Loose = In.Loose;
   if (In.allPoints())

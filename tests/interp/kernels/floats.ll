@@ -207,3 +207,11 @@ define void @several_results(ptr %out) {
   store float %l, ptr %out.4
   ret void
 }
+
+; type: f32
+; out: ~1 ?
+define void @a_signalling_nan_may_spoil_a_power_of_one(ptr %out) {
+  %x = call <2 x float> @llvm.pow(<2 x float> splat (float 1.0), <2 x float> <float 0x7FF8000000000000, float 0x7FF4000000000000>)
+  store <2 x float> %x, ptr %out
+  ret void
+}

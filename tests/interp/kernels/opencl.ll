@@ -58,3 +58,29 @@ define spir_kernel void @division_is_inexact(ptr addrspace(1) %out) {
   store float %x, ptr addrspace(1) %out
   ret void
 }
+
+declare <2 x float> @_Z3maxDv2_ff(<2 x float>, float)
+declare <2 x float> @_Z4fmaxDv2_ff(<2 x float>, float)
+declare <2 x float> @_Z9normalizeDv2_f(<2 x float>)
+
+; type: f32
+; out: 2.5 ? 2.5 1.5
+define spir_kernel void @only_fmax_is_defined_for_a_nan(ptr addrspace(1) %out) {
+  %common = call <2 x float> @_Z3maxDv2_ff(<2 x float> <float 2.5, float 0x7FF8000000000000>, float 1.5)
+  %maths = call <2 x float> @_Z4fmaxDv2_ff(<2 x float> <float 2.5, float 0x7FF8000000000000>, float 1.5)
+  %out.2 = getelementptr float, ptr addrspace(1) %out, i32 2
+  store <2 x float> %common, ptr addrspace(1) %out
+  store <2 x float> %maths, ptr addrspace(1) %out.2
+  ret void
+}
+
+; type: f32
+; out: ~0.6 ~0.8 ? ?
+define spir_kernel void @a_length_that_overflows_is_not_divided_by(ptr addrspace(1) %out) {
+  %plain = call <2 x float> @_Z9normalizeDv2_f(<2 x float> <float 3.0, float 4.0>)
+  %huge = call <2 x float> @_Z9normalizeDv2_f(<2 x float> splat (float 0x47EFFFFFE0000000))
+  %out.2 = getelementptr float, ptr addrspace(1) %out, i32 2
+  store <2 x float> %plain, ptr addrspace(1) %out
+  store <2 x float> %huge, ptr addrspace(1) %out.2
+  ret void
+}

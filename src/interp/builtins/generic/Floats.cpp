@@ -1,5 +1,6 @@
 // LLVM's float intrinsics.
 #include "builtins/Families.h"
+#include "value/FloatInputs.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -39,19 +40,45 @@ constexpr LibraryFunction LibraryFunctions[] = {
     {Intrinsic::pow, Curve::Monotonic, [](Numbers X) { return std::pow(X[0], X[1]); }},
 };
 
+/// AMDGPU's back end has no library. It multiplies an angle by a rounded 1/(2 pi) for instructions
+/// that are good to an absolute error only, and takes `pow(x, y)` to be `exp2(y * log2(x))` in
+/// single precision. Gives the rules that allow for this, or nothing if no bound holds.
+std::optional<FloatRules> expandedOnAmdgpu(Context &C, const LibraryFunction &Row, Format F,
+                                           ArrayRef<Value> X, FloatRules Rules) {
+  constexpr double Margin = 4, InstructionError = 0x1p-10, MostUlps = 0x1p16;
+  std::optional<Bounds> First = boundsOf(C, F, X.front()), Last = boundsOf(C, F, X.back());
+  if (!First || !Last)
+    return Rules;
+  double Size = std::max(std::abs(Last->Low), std::abs(Last->High));
+  if (Row.Shape == Curve::Smooth && std::isfinite(Size)) {
+    Rules.AbsoluteError = std::max(Rules.AbsoluteError, InstructionError) + Margin * ulpAt(F, Size);
+    Rules.Loose = true;
+    return Rules.AbsoluteError < 1 ? std::optional(Rules) : std::nullopt;
+  }
+  if (Row.Id != Intrinsic::pow)
+    return Rules;
+  double Digits = 1 + std::max(std::abs(std::log2(First->Low)), std::abs(std::log2(First->High)));
+  double Ulps = Margin * Size * Digits * ulpAt(Format::Single, 1) / ulpAt(F, 1);
+  // Also taken for a base that is not positive, whose logarithm is not finite.
+  if (!(First->Low > 0 && Ulps < MostUlps))
+    return std::nullopt;
+  Rules.Ulps += static_cast<float>(Ulps);
+  if (F != Format::Half)
+    Rules.Tiny = Denormals::Either;
+  return Rules;
+}
+
 void callLibrary(Site &S, Intrinsic::ID Id, Reg To) {
   const LibraryFunction *Row =
       find_if(LibraryFunctions, [&](const LibraryFunction &F) { return F.Id == Id; });
   Format F = requireFormat(To);
   FloatRules Rules = S.floats().libraryRules(F, S.call());
-  // AMDGPU's own instructions are good to an absolute error only, near the zeros of these
-  // functions.
-  if (S.target().Id == target::Family::Amdgpu && Row->Shape == Curve::Smooth) {
-    Rules.AbsoluteError = std::max(Rules.AbsoluteError, 0x1p-10);
-    Rules.Loose = true;
-  }
+  bool Expanded = S.target().Id == target::Family::Amdgpu;
   S.lanewise(To, S.args(), [=](Context &C, ArrayRef<Value> X) {
-    return floatFunction(C, F, X, Rules, Row->Shape, Row->Compute);
+    std::optional<FloatRules> Own =
+        Expanded && !C.Concrete ? expandedOnAmdgpu(C, *Row, F, X, Rules) : Rules;
+    Value Result = floatFunction(C, F, X, Own.value_or(Rules), Row->Shape, Row->Compute);
+    return Own || Result.isPoison() ? Result : unbounded(C, F, Result.Bits);
   });
 }
 

@@ -1,6 +1,9 @@
 // OpenCL's geometric and common functions, with the errors that its specification allows.
 #include "builtins/library/Library.h"
 #include "builtins/library/Numbers.h"
+#include "value/FloatInputs.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
 
 #include <cmath>
 
@@ -93,10 +96,23 @@ Vector distance(const Space &In, Arguments X) {
 Vector normalize(const Space &In, Arguments X) {
   Value Length = In.length(X[0]);
   Vector Result = X[0];
-  if (Length != floatOf(In.F, 0))
-    for (Value &V : Result)
-      V = In.allow(In.apply(FloatOp::Div, V, Length), 3 + 2.0F * Result.size());
+  if (Length == floatOf(In.F, 0))
+    return Result;
+  // A library scales the vector first, so it need not divide by such a length.
+  bool Unfit = isInfinite(In.F, Length.Bits) || isDenormal(In.F, Length.Bits);
+  for (Value &V : Result) {
+    V = In.allow(In.apply(FloatOp::Div, V, Length), 3 + 2.0F * Result.size());
+    if (Unfit && !V.isPoison())
+      V = unbounded(In.C, In.F, V.Bits);
+  }
   return Result;
+}
+
+/// Unlike `fmin` and `fmax`, `min` and `max` leave the result for a NaN undefined.
+template <FloatOp Op> Vector extreme(const Space &In, Arguments X) {
+  Value A = X[0][0], B = X[1][0], Result = In.apply(Op, A, B);
+  bool Open = !Result.isPoison() && (isNaN(In.F, A.Bits) || isNaN(In.F, B.Bits));
+  return {Open ? unbounded(In.C, In.F, Result.Bits) : Result};
 }
 
 Vector clamp(const Space &In, Arguments X) {
@@ -141,6 +157,8 @@ constexpr Function Functions[] = {{"dot", 2, false, true, dot},
                                   {"length", 1, false, true, length},
                                   {"distance", 2, false, true, distance},
                                   {"normalize", 1, false, false, normalize},
+                                  {"min", 2, true, false, extreme<FloatOp::MinNum>},
+                                  {"max", 2, true, false, extreme<FloatOp::MaxNum>},
                                   {"clamp", 3, true, false, clamp},
                                   {"mix", 3, true, false, mix},
                                   {"smoothstep", 3, true, false, smoothstep}};
@@ -164,7 +182,8 @@ bool bindGeometry(Site S, StringRef Name) {
   FloatRules Rules = rulesOf(S, F);
   if (Row->Lanewise) {
     S.lanewise([=](Context &C, ArrayRef<Value> X) {
-      return Row->Evaluate({C, F, Rules}, {Vector{X[0]}, Vector{X[1]}, Vector{X[2]}})[0];
+      auto Each = map_to_vector<3>(X, [](Value V) { return Vector{V}; });
+      return Row->Evaluate({C, F, Rules}, Each)[0];
     });
     return true;
   }

@@ -3,6 +3,7 @@
 #include "builtins/Families.h"
 #include "builtins/library/Collectives.h"
 #include "builtins/library/Numbers.h"
+#include "value/FloatInputs.h"
 #include "value/Ieee.h"
 
 #include <llvm/IR/Intrinsics.h>
@@ -152,6 +153,21 @@ bool bindDot(Site &S, StringRef Name) {
   return true;
 }
 
+/// `sin` and `cos` of an angle in turns. Before gfx10 the instructions have a limited domain.
+bool bindOfTurns(Site &S, StringRef Name) {
+  constexpr double MostTurns = 256;
+  Reg Turns = S.arg(0), HalfTurns = S.emitter().scratch(Turns.Type),
+      Result = S.emitter().scratch(Turns.Type);
+  emitFloat(S.emitter(), FloatOp::Add, HalfTurns, {Turns, Turns}, {});
+  if (!bindMaths(recast(S, Result, HalfTurns), Name.str() + "pi", {Accuracy::Native}))
+    return false;
+  S.lanewise(S.result(), {Result, Turns}, [F = requireFormat(Turns)](Context &C, Operands X) {
+    bool Beyond = !X[0].isPoison() && finiteMagnitude(C, F, X[1]) > MostTurns;
+    return Beyond ? unbounded(C, F, X[0].Bits) : X[0];
+  });
+  return true;
+}
+
 /// The hardware's own approximations, which flush denormals.
 bool bindApproximation(Site &S, StringRef Name) {
   using Real = long double;
@@ -166,12 +182,8 @@ bool bindApproximation(Site &S, StringRef Name) {
                                             {"exp2", exp2l},
                                             {"log", log2l, 0x1p-22}};
   constexpr float Ulps = 2, DoubleUlps = 0x1p30F;
-  if (Name == "sin" || Name == "cos") {
-    // The angle is in turns.
-    Reg HalfTurns = S.emitter().scratch(S.arg(0).Type);
-    emitFloat(S.emitter(), FloatOp::Add, HalfTurns, {S.arg(0), S.arg(0)}, {});
-    return bindMaths(recast(S, S.result(), HalfTurns), Name.str() + "pi", {Accuracy::Native});
-  }
+  if (Name == "sin" || Name == "cos")
+    return bindOfTurns(S, Name);
   const Approximation *Row = findRow(Table, Name);
   if (!Row)
     return false;

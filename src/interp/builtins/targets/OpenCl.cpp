@@ -194,8 +194,6 @@ bool bindOpenClFunction(Site &S, StringRef Name, bool Signed) {
     return bindIntegerDot(S, Name.drop_front(3));
   if (bindSelection(S, Name) || bindInteger(S, Name, Signed))
     return true;
-  if (Name == "min" || Name == "max")
-    return bindMaths(S, Name == "min" ? "fmin" : "fmax");
   return bindRelation(S, Name, S.result().Type->isVectorTy()) || bindGeometry(S, Name) ||
          bindMaths(S, Name);
 }
