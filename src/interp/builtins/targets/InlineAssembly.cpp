@@ -34,9 +34,11 @@ std::optional<std::vector<Binding>> bindOperands(Site &S, const InlineAsm &Asm) 
     } else if (unsigned Tied = 0; !StringRef(Each.Codes[0]).getAsInteger(10, Tied)) {
       All[Tied].Input = S.arg(Inputs++);
       Own.Text = All[Tied].Text;
-    } else if (const auto *Number = dyn_cast<ConstantInt>(S.call().getArgOperand(Inputs));
-               Own.Input = S.arg(Inputs++), Number && is_contained({"n", "i"}, Each.Codes[0])) {
-      Own.Text = toString(Number->getValue(), 10, Number->getBitWidth() > 1);
+    } else {
+      const auto *Number = dyn_cast<ConstantInt>(S.call().getArgOperand(Inputs));
+      Own.Input = S.arg(Inputs++);
+      if (Number && is_contained({"n", "i"}, Each.Codes[0]))
+        Own.Text = toString(Number->getValue(), 10, Number->getBitWidth() > 1);
     }
     All.push_back(std::move(Own));
   }

@@ -316,7 +316,9 @@ bool bindNvvm(Site &S, StringRef Name) {
     Ptx = Stem == "mma" || Stem == "wmma" ? matrixInstruction(Name)
           : Stem == "mbarrier"            ? barrierInstruction(S, Rest)
                                           : ptx::translate(Typed, Intrinsics);
-    if (!Ptx && !(Ptx = conversion(Name)))
+    if (!Ptx)
+      Ptx = conversion(Name);
+    if (!Ptx)
       return false;
     ptx::emitPtx(S, *Ptx);
   }
@@ -339,7 +341,9 @@ bool bindLibdevice(Site &S, StringRef Name) {
     Dotted = (Name.drop_back(3) + Row->Is + (Flushes && OfSingles ? ".ftz" : "")).str();
   }
   std::optional<std::string> Ptx = conversion(Dotted);
-  if (!Ptx && !(Ptx = ptx::translate(Dotted, Libdevice)))
+  if (!Ptx)
+    Ptx = ptx::translate(Dotted, Libdevice);
+  if (!Ptx)
     return bindLibdeviceInteger(S, Name) || bindLibdeviceMaths(S, Name, {.MayFlush = Flushes});
   ptx::emitPtx(S, *Ptx);
   return true;
