@@ -42,10 +42,8 @@ TEST_P(FrontEnds, GiveWhatTheDeviceGaveBeforeAndAfterOptimisation) {
   ASSERT_EQ(R.Result, Verdict::Ok) << R.Why.str();
   Comparison Expected = checkExpectations(R, K.Case.Launch);
   EXPECT_EQ(Expected.Result, Verdict::Match) << Expected.Why.str();
-  // One has a word that the last writer decides, and the other stores the padding of vectors.
-  EXPECT_EQ(R.Counts.Free, GetParam() == "opencl-atomics"        ? 1U
-                           : GetParam() == "opencl-vector-types" ? 64U
-                                                                 : 0U);
+  // That one stores the padding of vectors.
+  EXPECT_EQ(R.Counts.Free, GetParam() == "opencl-vector-types" ? 64U : 0U);
   expectNoAlarmFromPasses(K, R);
 }
 
