@@ -66,15 +66,15 @@ static ir::Case chooseFromFolder(const Arguments &Args, const oracle::Variant &V
 
 ir::Case readCase(const Arguments &Args, Console &Out,
                   const std::vector<oracle::Variant> &Variants) {
-  if (Variants.size() == 1 && fs::is_directory(Args.operand("CASE")))
+  if (!Variants.empty() && fs::is_directory(Args.operand("CASE")))
     return chooseFromFolder(Args, Variants[0], Out);
   ir::Case C = readCaseAsGiven(Args, Out);
+  if (Args.has("kernel") && (Args.has("launch") || (C.HasLaunch && !C.Launch.Inferred)))
+    throw inputError("usage",
+                     "--kernel is for a case with no launch file; set \"kernel\" in this one's");
   // A launch that the user names is the one that they mean.
   if (Args.has("launch"))
     return C;
-  if (C.HasLaunch && !C.Launch.Inferred && Args.has("kernel"))
-    throw inputError("usage",
-                     "--kernel is for a case with no launch file; set \"kernel\" in this one's");
   fs::path Beside = fs::path(Args.operand("CASE") == "-" ? "stdin" : Args.operand("CASE"))
                         .replace_extension(".json");
   return triage::guessLaunch(std::move(C), {Args.text("kernel"), Variants, Beside}, Out);

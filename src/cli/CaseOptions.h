@@ -17,7 +17,7 @@ triage::CaseLoader readLoader(const Arguments &Args);
 /// The case that the only operand names.
 ir::Case readCaseAsGiven(const Arguments &Args, Console &Out);
 /// The same with an inferred launch if it has none: one that fails under a variant, if any does.
-/// Given one variant, the operand may be a folder, of which the first case with a bug is taken.
+/// Given a variant, the operand may be a folder: its first case with a bug under that is taken.
 ir::Case readCase(const Arguments &Args, Console &Out,
                   const std::vector<oracle::Variant> &Variants = {});
 

@@ -39,12 +39,20 @@ Observation startObservation(const Variant &V) {
   return {.Used = {.Oracle = D.Name, .Passes = *V.Passes, .Emulated = D.Runner.Kind->Emulates}};
 }
 
-void keepFiles(const Observation &Seen, const fs::path &Folder) {
+void keepFile(const ir::Case &C, const fs::path &File, const std::string &Data) {
+  if (std::error_code Missing; fs::equivalent(File, C.Name, Missing))
+    throw inputError("bad-option", fmt::format("--keep-files would overwrite the input {}; give "
+                                               "another folder",
+                                               C.Name));
+  writeFile(File, Data);
+}
+
+void keepFiles(const ir::Case &C, const Observation &Seen, const fs::path &Folder) {
   if (Folder.empty())
     return;
   for (const StageOutput &S : Seen.Stages) {
     if (!S.Data.empty())
-      writeFile(Folder / S.FileName, S.Data);
+      keepFile(C, Folder / S.FileName, S.Data);
     if (!S.Log.empty())
       writeFile(Folder / (S.FileName + ".log"), S.Log);
   }
@@ -60,7 +68,7 @@ public:
     Observation Seen = observeResolved(subject(C), V);
     if (isBug(Seen.Result) && V.Examine && Seen.Result != Verdict::Hang)
       examine(C, V, Seen);
-    keepFiles(Seen, V.KeepFiles);
+    keepFiles(C, Seen, V.KeepFiles);
     if (!isBug(Seen.Result) && !hungSharedDevice(Seen) && V.Oracle != RecordedOracle &&
         asksForRecording(C, Given))
       consultRecording(C, Given, Seen);
@@ -80,7 +88,7 @@ public:
       ++Runs;
       R.compile(Through);
     });
-    keepFiles(Seen, V.KeepFiles);
+    keepFiles(C, Seen, V.KeepFiles);
     return Seen;
   }
 
@@ -128,7 +136,7 @@ private:
       Seen = Ask(Moved);
       Seen.Notes.insert(Seen.Notes.begin(), Moved.Notes.back());
       if (!V.KeepFiles.empty()) {
-        writeFile(fs::path(V.KeepFiles) / "retargeted.ll", Moved.Ir);
+        keepFile(C, fs::path(V.KeepFiles) / "retargeted.ll", Moved.Ir);
         launch::writeLaunch(Moved.Launch, fs::path(V.KeepFiles) / "retargeted.json");
       }
     });
