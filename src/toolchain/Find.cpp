@@ -216,7 +216,9 @@ bool isVersion(const std::string &Text) {
 }
 
 std::string fetchCommand(const std::string &Name, const std::string &Version) {
-  return fmt::format("scripts/fetch-toolchain.sh {} {}", Name, Version);
+  constexpr const char *Installed = "culprit-fetch-toolchain";
+  return fmt::format("{} {} {}", findProgram(Installed) ? Installed : "scripts/fetch-toolchain.sh",
+                     Name, Version);
 }
 
 std::vector<Fetched> listFetched(const std::string &Name) {

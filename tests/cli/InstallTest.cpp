@@ -76,6 +76,11 @@ TEST_F(Installed, HasItsManualCompletionAndSchemas) {
   EXPECT_THAT(shell("culprit --version").Output, testing::StartsWith("culprit "));
 }
 
+TEST_F(Installed, NamesItsOwnScriptForAMissingToolchain) {
+  EXPECT_THAT(shell("culprit diff $CORPUS/x86/lane-store-overaligned/kernel.ll --llvm 99").Output,
+              testing::HasSubstr("culprit-fetch-toolchain llvm 99"));
+}
+
 TEST_F(Installed, TriagesABugReport) { follow("Triage a bug report"); }
 
 TEST_F(Installed, Fuzzes) {
