@@ -200,7 +200,8 @@ void addCause(Facts &F, const blame::Result &B) {
   if (const auto &First = B.FirstWrong) {
     F.add("goes wrong", siteInWords(First->Where));
     F.add("", {fmt::format("is {}, expected {}, in {}{}{}", First->Got, First->Expected,
-                           formatThread(First->Thread), First->Operands.empty() ? "" : ", with ",
+                           formatThread(First->Thread),
+                           First->Operands.empty() ? "" : "; the reference has ",
                            join(First->Operands, ", "))});
   }
   std::vector<const blame::Trial *> Cures = cures(B);
