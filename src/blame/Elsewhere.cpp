@@ -11,6 +11,10 @@
 namespace culprit::blame {
 namespace {
 
+bool isRouteOpen(const Variant &V) {
+  return V.Oracle.empty() && !V.Against && !oracle::needsDevice(V);
+}
+
 std::vector<std::string> releasesToTry(const Variant &V) {
   std::vector<std::string> Releases{V.Llvm};
   // A plugin belongs to one release, and under any other its crash would be our doing.
@@ -42,10 +46,9 @@ std::vector<Variant> otherVariants(const ir::Case &C, const Variant &V, const Va
     Other.Cpu = Cpu;
     return Other;
   };
-  bool RouteIsOpen = V.Oracle.empty() && !V.Against && !oracle::needsDevice(V);
   std::vector<Variant> Others;
   // A code generator can crash without its device.
-  if (auto Absent = RouteIsOpen && Given.Oracle == "interp" ? oracleOfTarget(C) : std::nullopt)
+  if (auto Absent = isRouteOpen(V) && Given.Oracle == "interp" ? oracleOfTarget(C) : std::nullopt)
     Others.push_back(With(*Absent, V.Llvm, V.Cpu));
 
   std::vector<std::string> Releases = releasesToTry(V);
@@ -53,8 +56,8 @@ std::vector<Variant> otherVariants(const ir::Case &C, const Variant &V, const Va
     if (Release != V.Llvm)
       Others.push_back(With(Given.Oracle, Release, V.Cpu));
     // A device's oracle runs no IR passes unless it is told to.
-    if (RouteIsOpen && !V.Passes && Given.Passes->empty())
-      Others.push_back(With("interp", Release, V.Cpu));
+    if (auto Passes = withDefaultPasses(V); Passes && Given.Passes->empty())
+      Others.push_back(With(Passes->Oracle, Release, V.Cpu));
   }
   if (V.Cpu.empty())
     for (const std::string &Cpu : oracle::runnableCpus(Given))
@@ -65,6 +68,13 @@ std::vector<Variant> otherVariants(const ir::Case &C, const Variant &V, const Va
 }
 
 } // namespace
+
+std::optional<Variant> withDefaultPasses(Variant V) {
+  if (!isRouteOpen(V) || V.Passes)
+    return std::nullopt;
+  V.Oracle = "interp";
+  return V;
+}
 
 std::vector<Attempt> searchElsewhere(oracle::Oracle &O, const ir::Case &C, const Variant &V,
                                      Progress &P) {

@@ -1,5 +1,6 @@
 #include "CaseOptions.h"
 #include "OracleOptions.h"
+#include "culprit/blame/Bisect.h"
 
 namespace culprit::cli {
 
@@ -8,7 +9,11 @@ static Exit run(const Arguments &Args, Console &Out) {
   triage::Options Opts = readReductionOptions(Args);
   Opts.TryElsewhere = true;
   checkReportFolder(Args, Opts.Reduce.Directory);
-  ir::Case C = readCase(Args, Out, {V});
+  // An inferred launch is chosen for showing a bug, and the search elsewhere keeps to that one.
+  std::vector<oracle::Variant> Routes{V};
+  if (std::optional<oracle::Variant> Passes = blame::withDefaultPasses(V))
+    Routes.push_back(std::move(*Passes));
+  ir::Case C = readCase(Args, Out, Routes);
   catchInterrupts();
   report::Record R = triage::triage(*oracle::makeOracle(), C, V, Opts, Out);
   Out.show(R);

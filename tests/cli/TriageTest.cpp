@@ -90,6 +90,12 @@ TEST_F(Triage, TriesThePassesUnlessTheRouteWasNamed) {
   EXPECT_FALSE(fs::exists(Out / "before.ll")) << "it belongs to the earlier report";
 }
 
+TEST_F(Triage, InfersALaunchThatShowsABugOfThePasses) {
+  fs::copy(JumpThreading, Dir / "k.ll");
+  EXPECT_EQ(triage(Dir / "k.ll", {"--llvm", "22", "--max-oracle-runs", "1"})["blame"]["pass"],
+            "jump-threading");
+}
+
 TEST_F(Triage, SaysWhatWentUncheckedWithoutADevice) {
   writeFile(Dir / "k.ll", R"(target triple = "air64-apple-macosx14.0.0"
 define void @k(ptr addrspace(1) %out) {

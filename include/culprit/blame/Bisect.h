@@ -43,6 +43,9 @@ struct Attempt {
   oracle::Observation Seen;
 };
 
+/// The variant that tests the optimiser, if `V` names neither passes nor a route.
+std::optional<oracle::Variant> withDefaultPasses(oracle::Variant V);
+
 /// For a case that shows no bug under `V`: tries the other installed releases of LLVM, newest
 /// first, unless `V` names one, and then each of them for the CPUs that the oracle can run, unless
 /// `V` names one. If `V` names no oracle, it also tries the stages that the chosen one leaves out:
