@@ -6,7 +6,7 @@ namespace culprit::interp {
 
 namespace {
 
-constexpr size_t MaxOtherWriters = 4096;
+constexpr size_t MaxOtherWriters = 4096, BytesPerWriterList = 96;
 
 uint8_t bytesOfWord(Place At, unsigned Grain) { return lowBits(1U << Grain) << At.Offset % 4; }
 
@@ -82,7 +82,7 @@ bool Races::isOver(Stamp S, Domain In) const {
 void Races::remember(WriteCell &W, const Cell &Which) {
   std::vector<Stamp> &Others = OtherWriters[Which.At.key()];
   if (!std::exchange(W.Several, true)) {
-    Mem.charge(Others.capacity() ? 0 : 4 * sizeof Others);
+    Mem.charge(Others.capacity() ? 0 : BytesPerWriterList);
     Others.clear();
   }
   if (Others.size() == MaxOtherWriters)

@@ -60,7 +60,7 @@ Access &Lane::memory() {
 }
 
 void Lane::print(std::string Text, bool Varies) {
-  M.Mem.charge(Text.size() + sizeof Text);
+  M.Mem.charge(Text.size() + sizeof(std::string));
   M.Printed.push_back(std::move(Text));
   M.PrintsVary |= Varies;
 }
