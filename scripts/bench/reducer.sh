@@ -55,27 +55,28 @@ EOF
   echo "$(count_instructions "$work/accepted.ll") after $(wc -l <"$work/tests") tests"
 }
 
-# A chain of COUNT instructions with the corpus's wide addition in the middle. The bug is that of
-# corpus/x86/global-isel-carry-inverted.
+# A chain of COUNT instructions with the bug of corpus/passes/reduce-mul-of-sign-mask in the middle.
 bury() {
   awk -v count="$1" 'BEGIN {
     split("add xor sub mul", ops)
     print "target triple = \"x86_64-unknown-linux-gnu\""
-    print "define void @chain(ptr %out, i64 %v0, i64 %v1) {"
+    print "define void @chain(ptr %out, i5 %ones, i64 %v0, i64 %v1) {"
     for (i = 2; i <= count; ++i) {
       if (i == int(count / 2)) {
-        printf "%%a = sext i64 %%v%d to i128\n%%b = sext i64 %%v%d to i128\n", i - 1, i - 2
-        printf "%%c = add i128 %%a, %%b\n%%d = lshr i128 %%c, 33\n%%v%d = trunc i128 %%d to i64\n", i
+        printf "%%a = trunc i64 %%v%d to i5\n%%b = or i5 %%a, %%ones\n", i - 1
+        print "%c = bitcast i5 %b to <5 x i1>\n%d = sext <5 x i1> %c to <5 x i64>"
+        print "%e = call i64 @llvm.vector.reduce.mul(<5 x i64> %d)"
+        printf "%%v%d = add i64 %%e, %%v%d\n", i, i - 1
       } else if (i % 4 == 3) {
         printf "%%v%d = mul i64 %%v%d, %d\n", i, i - 1, 2 * i + 1
       } else {
-        printf "%%v%d = %s i64 %%v%d, %%v%d\n", i, ops[i % 4 + 1], i - 1, i % 4 ? 1 : i - 2
+        printf "%%v%d = %s i64 %%v%d, %%v%d\n", i, ops[i % 4 + 1], i - 1, i % 2
       }
       if (i % 50 == 0) printf "br label %%b%d\nb%d:\n", i, i
     }
     printf "store i64 %%v%d, ptr %%out\nret void\n}\n", count
   }' >"$work/chain.ll"
-  echo '{"buffers": {"out": {"type": "u64", "values": [0]}}, "args": ["out", 12345, 67891]}' \
+  echo '{"buffers": {"out": {"type": "u64", "values": [0]}}, "args": ["out", 31, 12345, 67891]}' \
     >"$work/chain.json"
 }
 
@@ -100,7 +101,7 @@ growth start left 'oracle runs' seconds MiB
 growth --- --- --- --- ---
 for size in ${SIZES-100 1000 10000 100000}; do
   bury "$size"
-  if reduce "$work/chain.ll" --oracle host --llc-flag=-global-isel; then
+  if reduce "$work/chain.ll" --oracle interp --passes 'instcombine<no-verify-fixpoint>'; then
     growth "$before" "$after" "$runs" "$seconds" "$mebibytes"
   else
     growth "$size" - - - "not run: $(jq -r .verdict "$work/result")"

@@ -89,6 +89,7 @@ Reference begin(const Run &First) {
               .PrintsVary = M.PrintsVary,
               .Steps = M.Steps,
               .NeededProgress = First.seen().NeededProgress,
+              .WritesRaced = First.seen().WritesRaced,
               .UncheckedGroups = M.UncheckedGroups};
   if (M.UncheckedGroups) {
     uint64_t All = launch::volume(M.Dispatch->Grid);
@@ -157,6 +158,7 @@ Reference interpret(const Module &M, const launch::BoundLaunch &L, const Options
     }
   }
   R.NeededProgress = Seen.NeededProgress;
+  R.WritesRaced = Seen.WritesRaced;
   fill(R, std::move(All).finish(Seen.Scheduled || Seen.Unknowable || Seen.Exposed));
   return R;
 }

@@ -23,6 +23,7 @@ struct Validity {
   bool Checked = false; ///< It ran to the end, and found nothing undefined.
   bool Sampled = false;
   bool NeededProgress = false;
+  bool WritesRaced = false;
   uint64_t Steps = 0;
   std::vector<uint64_t> Loops; ///< Of an unchecked case on a shared device: see Loops.h.
 };

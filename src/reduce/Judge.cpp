@@ -4,6 +4,7 @@
 
 #include "culprit/launch/LaunchFile.h"
 #include "culprit/support/Files.h"
+#include "culprit/support/Wire.h"
 
 using namespace std::chrono_literals;
 
@@ -32,7 +33,8 @@ bool isNoHarder(const interp::Reference &Reference, const Validity &Before) {
   if (Reference.Result != Verdict::Ok)
     return !Before.Checked && Reference.Result != Verdict::Invalid;
   return !Before.Checked || ((Before.Sampled || !Reference.Sampled) &&
-                             (Before.NeededProgress || !Reference.NeededProgress));
+                             (Before.NeededProgress || !Reference.NeededProgress) &&
+                             (Before.WritesRaced || !Reference.WritesRaced));
 }
 
 void copyExpectations(launch::Launch &To, const launch::Launch &From) {
@@ -107,7 +109,8 @@ bool Judge::isWanted(const Observation &Seen) const {
 Ruling Judge::describe(const ir::Case &C, const interp::Reference &Reference) const {
   Ruling R{.Is = Answer::Reproduces};
   if (Reference.Result == Verdict::Ok)
-    R.Valid = {true, Reference.Sampled, Reference.NeededProgress, Reference.Steps};
+    R.Valid = {true, Reference.Sampled, Reference.NeededProgress, Reference.WritesRaced,
+               Reference.Steps};
   if (mayHangDevice(Reference))
     R.Valid.Loops = describeLoops(*ir::parse(C.Ir));
   if (trustsExpect()) {
@@ -164,15 +167,24 @@ Ruling Judge::judge(const ir::Case &C, const Validity &Before) const {
       Wanted.Counts.Exact + Wanted.Counts.Bounded)
     return {};
 
+  // A changed kernel that reached our lower limit would not count as hung.
+  if (Wanted.Result == Verdict::Hang && Reference->Result == Verdict::Ok)
+    V.Limits = Search.Limits;
   uint64_t RunsBefore = O.runs();
   bool Compiling = Opts.Test.empty() && onlyCompiles();
   Observation Seen = Compiling ? O.compile(C, V, Wanted.LastStage) : observe(C, V);
   // A lucky run would lead the search to cases that hardly ever fail.
   if (isWanted(Seen) && comesAndGoes(Wanted))
     Seen = observe(C, V);
+  uint64_t RunsElsewhere = 0;
+  if (isWanted(Seen) && ConfirmsAll) {
+    Ruling Afresh = confirm(C);
+    RunsElsewhere = Afresh.Runs;
+    Seen = std::move(Afresh.Seen);
+  }
   bool Kept = isWanted(Seen) && (!Opts.Keep || Opts.Keep(O, C, Seen));
   Ruling R = Kept ? describe(C, *Reference) : Ruling{.Is = Answer::DoesNot};
-  R.Runs = O.runs() - RunsBefore + !Opts.Test.empty();
+  R.Runs = O.runs() - RunsBefore + RunsElsewhere + !Opts.Test.empty();
   R.HungDevice = hungSharedDevice(Seen);
   if (Kept)
     R.Seen = std::move(Seen);
@@ -183,13 +195,19 @@ Ruling Judge::confirm(const ir::Case &C) const {
   oracle::Variant V = Given;
   if (comesAndGoes(Wanted))
     V.Repeat = LastCheckRepeats * Search.Repeat;
-  uint64_t RunsBefore = O.runs();
-  Ruling R{.Seen = observe(C, V)};
+  ProcessResult Child = runForked([&] {
+    uint64_t RunsBefore = O.runs();
+    Observation Seen = observe(C, V);
+    if (!Opts.Test.empty())
+      Seen.ValidityChecked = O.reference(C, V)->Result == Verdict::Ok;
+    return encode(Seen, O.runs() - RunsBefore + !Opts.Test.empty());
+  });
+  Ruling R;
+  if (!Child.succeeded())
+    return R;
+  std::tie(R.Seen, R.Runs) = decode<std::pair<Observation, uint64_t>>(Child.Output);
   R.Is = isWanted(R.Seen) ? Answer::Reproduces : Answer::DoesNot;
-  R.Runs = O.runs() - RunsBefore + !Opts.Test.empty();
   R.HungDevice = hungSharedDevice(R.Seen);
-  if (!Opts.Test.empty())
-    R.Seen.ValidityChecked = O.reference(C, V)->Result == Verdict::Ok;
   return R;
 }
 

@@ -32,8 +32,11 @@ public:
   Ruling admit(const ir::Case &Input, bool Ask);
   /// `Before` is of the case that this one was made from.
   Ruling judge(const ir::Case &C, const Validity &Before) const;
-  /// The last check, as the user's own command would make it.
+  /// The last check, as the user's own command would make it: with new compilers and a new runner.
   Ruling confirm(const ir::Case &C) const;
+  /// From now on every candidate must pass that too. A wrong value can be what an earlier kernel
+  /// left in a register, and then looks right in a new process.
+  void confirmAll() { ConfirmsAll = true; }
 
   /// The launch's `expect` is the reference. It holds only for kernels of the same meaning.
   bool trustsExpect() const { return Search.Reference == "expect" && Opts.Test.empty(); }
@@ -55,7 +58,7 @@ private:
   oracle::Observation Wanted;
   const Options &Opts;
   std::optional<Duration> ScriptTimeout;
-  bool ScriptReadsLaunch = false;
+  bool ScriptReadsLaunch = false, ConfirmsAll = false;
   bool KeepsFuel = false; ///< The input cannot hang a GPU in a loop, so no candidate may.
   uint64_t MaxSteps = UINT64_MAX;
   launch::Launch Trusted; ///< Only what the input expects.

@@ -29,19 +29,34 @@ void setOutcome(Result &R, const Candidate &C) {
 /// One reduction, from the admitted input to the checked result.
 class Job {
 public:
-  Job(const Judge &J, Store &Disk, Result &R, Progress &P) : J(J), Disk(Disk), R(R), P(P) {}
+  Job(Judge &J, const Rules &Given, const Options &Opts, Store &Disk, Result &R, Progress &P)
+      : J(J), Given(Given), Opts(Opts), Disk(Disk), R(R), P(P) {}
 
-  /// Returns the input and the latest improvements on it.
-  std::deque<Candidate> search(const Candidate &Input, const Rules &Given, const Options &Opts) {
-    Search S(Input, J, Given, Opts, Disk, R, P);
+  Candidate run(const Candidate &Input) {
+    std::deque<Candidate> Found = search(Input, Disk.earlier());
+    if (!settle(Found) && R.Stopped == Result::Stop::FixedPoint) {
+      P.note("the result did not fail when run on its own; going on from an earlier one, and "
+             "checking each step that way");
+      J.confirmAll();
+      Found = search(Found.back(), std::nullopt);
+      if (!settle(Found))
+        R.Notes.emplace_back("smaller cases failed during the search but not in the last check");
+    }
+    Disk.close();
+    return std::move(Found.back());
+  }
+
+private:
+  /// Returns `From` and the latest improvements on it.
+  std::deque<Candidate> search(const Candidate &From, std::optional<ir::Case> Earlier) {
+    Search S(From, J, Given, Opts, Start, Disk, R, P);
     try {
-      std::optional<ir::Case> Earlier = Disk.earlier();
       if (Earlier && S.resume(std::move(*Earlier)))
         P.note(fmt::format("going on from the {} in {}",
                            plural(S.best().Measure.Instructions, "instruction"),
                            Opts.Directory.string()));
-      else if (Input.Measure.BufferBytes <= MaxBytesSavedAtOnce)
-        Disk.save(Input.Case);
+      else if (From.Measure.BufferBytes <= MaxBytesSavedAtOnce)
+        Disk.save(From.Case);
       reduceToFixedPoint(S);
     } catch (const Halt &Stopped) {
       R.Stopped = Stopped.Why;
@@ -52,25 +67,24 @@ public:
     return S.improvements();
   }
 
-  /// Settles on the latest of them that still fails when it is read back from disk.
-  void finish(std::deque<Candidate> Found) {
+  /// Drops cases from the end until one still fails when it is read back from disk, or only the
+  /// first is left. Returns whether it dropped none.
+  bool settle(std::deque<Candidate> &Found) {
     P.status("checking the result once more");
-    for (; Found.size() > 1 && !holdsUp(Found.back()); Found.pop_back()) {
-      R.Notes.push_back(fmt::format(
-          "a case of {} did not fail again when it was checked, so an earlier one was kept",
-          plural(Found.back().Measure.Instructions, "instruction")));
-      OnDisk = false;
-    }
-    if (Found.size() == 1 && R.Stopped != Result::Stop::CannotSave && (!OnDisk || !Disk.earlier()))
+    size_t Count = Found.size();
+    if (Count == 1 && !Disk.holdsThisRun())
       Disk.save(Found.back().Case);
-    Disk.close();
-    setOutcome(R, Found.back());
+    while (Found.size() > 1 && !holdsUp(Found.back())) {
+      Found.pop_back();
+      Disk.save(Found.back().Case);
+    }
+    erase_if(R.History, [&](const Result::Point &At) {
+      return At.Instructions < Found.back().Measure.Instructions;
+    });
+    return Found.size() == Count;
   }
 
-private:
   bool holdsUp(Candidate &C) {
-    if (!std::exchange(OnDisk, true))
-      Disk.save(C.Case);
     if (R.Stopped == Result::Stop::DeviceHang)
       return true;
     Ruling Said = J.confirm(Disk.keepsFiles() ? Disk.load() : C.Case);
@@ -81,19 +95,21 @@ private:
     return Said.Is == Answer::Reproduces;
   }
 
-  const Judge &J;
+  Judge &J;
+  Rules Given;
+  const Options &Opts;
   Store &Disk;
   Result &R;
   Progress &P;
-  bool OnDisk = true;
+  Clock::time_point Start = Clock::now();
 };
 
-void noteLimits(Result &R, const Judge &J, const Candidate &Input, const Candidate &Best) {
+void noteLimits(Result &R, const Judge &J, const Candidate &Best) {
   if (J.trustsExpect())
     R.Notes.emplace_back(
         "'expect' holds only for this kernel, so only steps that keep its meaning were "
         "taken. To reduce further, give --reference the options of a route that works");
-  if (Input.Case.HasLaunch && !Best.Valid.Checked)
+  if (Best.Case.HasLaunch && !Best.Valid.Checked)
     R.Notes.emplace_back(
         "validity unchecked: the interpreter cannot run the reduced kernel, so it may "
         "have undefined behaviour");
@@ -168,10 +184,9 @@ Result reduce(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &Asked
     P.warn("the interpreter cannot run this kernel, so it cannot keep undefined behaviour out of "
            "smaller ones");
 
-  Job Work(J, Disk, R, P);
-  std::deque<Candidate> Found = Work.search(Input, rulesFor(O, V, J, Opts), Opts);
-  noteLimits(R, J, Input, Found.back());
-  Work.finish(std::move(Found));
+  Candidate Best = Job(J, rulesFor(O, V, J, Opts), Opts, Disk, R, P).run(Input);
+  setOutcome(R, Best);
+  noteLimits(R, J, Best);
   R.Elapsed = std::chrono::duration_cast<Duration>(Clock::now() - Start);
   return R;
 }

@@ -17,10 +17,10 @@ constexpr size_t CoarseParts = 8;
 } // namespace
 
 Search::Search(const Candidate &Input, const Judge &J, const Rules &R, const Options &Opts,
-               Store &Disk, Result &Report, Progress &P)
+               Clock::time_point Start, Store &Disk, Result &Report, Progress &P)
     // A second job could start a launch while the first one's hangs.
     : Opts(Opts), Jobs(J.usesSharedDevice() ? 1 : std::max(Opts.Jobs, 1U)),
-      OnlySameMeaning(J.trustsExpect()), Disk(Disk), Report(Report), P(P),
+      OnlySameMeaning(J.trustsExpect()), Disk(Disk), Report(Report), P(P), Start(Start),
       Team(Jobs, J, R, Input.Case, [this] { poll(); }), Current(Input), Improvements{Input} {}
 
 void Search::poll() const {

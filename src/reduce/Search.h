@@ -19,8 +19,8 @@ struct Halt {
 class Search {
 public:
   /// `Input` has been judged. Runs, history and notes are recorded in `Report`.
-  Search(const Candidate &Input, const Judge &J, const Rules &R, const Options &Opts, Store &Disk,
-         Result &Report, Progress &P);
+  Search(const Candidate &Input, const Judge &J, const Rules &R, const Options &Opts,
+         Clock::time_point Start, Store &Disk, Result &Report, Progress &P);
 
   /// Goes on from a case that an earlier run left, if that passes every check.
   bool resume(ir::Case Earlier);
@@ -82,7 +82,7 @@ private:
   Store &Disk;
   Result &Report;
   Progress &P;
-  Clock::time_point Start = Clock::now();
+  Clock::time_point Start;
   Workers Team;
 
   Candidate Current;

@@ -27,6 +27,7 @@ public:
   void close();
   /// The case as any other command would read it.
   ir::Case load() const;
+  bool holdsThisRun() const { return Started; }
   bool keepsFiles() const { return !Folder.empty(); }
 
   /// Keeps a case that hung a device, and returns its file.

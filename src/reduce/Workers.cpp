@@ -10,7 +10,7 @@ template <class Io> static void fields(Io &Visit, Size &S) {
   Visit(S.Weight, S.Instructions, S.Threads, S.Parts, S.BufferBytes, S.Text);
 }
 template <class Io> static void fields(Io &Visit, Validity &V) {
-  Visit(V.Checked, V.Sampled, V.NeededProgress, V.Steps, V.Loops);
+  Visit(V.Checked, V.Sampled, V.NeededProgress, V.WritesRaced, V.Steps, V.Loops);
 }
 template <class Io> static void fields(Io &Visit, Ruling &R) {
   Visit(R.Is, R.Runs, R.HungDevice, R.Valid, R.Seen, R.Right);

@@ -13,6 +13,7 @@
 
 #include <csignal>
 #include <sys/resource.h>
+#include <unistd.h>
 
 namespace culprit::reduce {
 namespace {
@@ -139,16 +140,18 @@ TEST_P(ReduceCorpus, ToAFewInstructionsThatStillFail) {
   expectSavedCaseFails(Given.Route);
 }
 
-INSTANTIATE_TEST_SUITE_P(, ReduceCorpus,
-                         testing::Values(Row{"Crash",
-                                             "passes/unify-loop-exits-through-switch",
-                                             {.Oracle = "interp", .Passes = "unify-loop-exits"},
-                                             10},
-                                         Row{"Pass",
-                                             "passes/reduce-mul-of-sign-mask",
-                                             {.Oracle = "interp", .Passes = "default<O2>"},
-                                             10}),
-                         [](const auto &Info) { return Info.param.Name; });
+INSTANTIATE_TEST_SUITE_P(
+    , ReduceCorpus,
+    testing::Values(Row{"Triton", "frontends/triton-vector-add-masked", planting("wrong;fadd"), 10},
+                    Row{"Numba", "frontends/numba-device-function", planting("swap;sub"), 10},
+                    Row{"Clang", "frontends/cuda-scan-o2", planting("wrong;shfl"), 10},
+                    Row{"Crash", "frontends/opencl-local-reduce", planting("crash;shared;store"),
+                        10},
+                    Row{"Pass",
+                        "passes/reduce-mul-of-sign-mask",
+                        {.Oracle = "interp", .Passes = "default<O2>"},
+                        10}),
+    [](const auto &Info) { return Info.param.Name; });
 
 TEST_F(Reduce, GivesTheSameResultForAnyNumberOfJobs) {
   ir::Case C = generate::generate(3, {.Size = 80});
@@ -194,6 +197,37 @@ TEST_F(Reduce, RepeatsRunsOfAFailureThatComesAndGoes) {
           Now = {};
       });
   EXPECT_LE(run(loopCase(), planting("swap;sub;mul")).InstructionsAfter, 4U);
+}
+
+TEST_F(Reduce, TrustsNoFailureThatNeedsAnEarlierLaunch) {
+  // In a process that has run a kernel before, any kernel that stores something looks wrong.
+  O = std::make_unique<OtherDevice>([Warm = pid_t(0)](const ir::Case &, const Variant &,
+                                                      Observation &Now) mutable {
+    if (std::exchange(Warm, getpid()) == getpid() && Now.Result == Verdict::Match)
+      Now = {
+          .Result = Verdict::Mismatch, .Signature = "wrong-value", .LastStage = oracle::Stage::Run};
+  });
+  EXPECT_LE(run(loopCase(), planting("swap;sub;mul")).InstructionsAfter, 4U);
+  EXPECT_THAT(Log.Text, HasSubstr("did not fail when run on its own"));
+  expectSavedCaseFails(planting("swap;sub;mul"));
+}
+
+TEST_F(Reduce, AddsNoRaceEvenWhereNothingReadsIt) {
+  ir::Case C = ir::makeCase(
+      R"(
+@slots = addrspace(3) global [2 x i32] undef
+define ptx_kernel void @fill(ptr %out) {
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %mine = getelementptr i32, ptr addrspace(3) @slots, i32 %t
+  store i32 %t, ptr addrspace(3) %mine
+  store i32 1, ptr %out
+  ret void
+})",
+      R"({"block": [2], "args": ["out"], "buffers": {"out": {"type": "i32", "values": [0]}}})",
+      {.Target = "nvptx"});
+  Opts.Test = {"grep", "-q", "store i32 %t.*addrspace(3)"};
+  run(C, {});
+  EXPECT_THAT(saved().Ir, HasSubstr("getelementptr"));
 }
 
 TEST_F(Reduce, ShrinksAHugeLaunchFirst) {

@@ -64,6 +64,8 @@ struct Reference {
   bool Sampled = false;
   /// A thread waited for another in a way that the target does not promise will end.
   bool NeededProgress = false;
+  /// Threads wrote different values to one place in no order, though no result depends on it.
+  bool WritesRaced = false;
   uint64_t UncheckedGroups = 0;
   std::vector<std::string> Notes;
 };

@@ -171,6 +171,7 @@ Conflict Access::write(Place At, Chunk Data, Mode How, uint8_t Kind) {
       Data = {C, unchecked(Data.value(C), Data.Size * 8), Data.Size};
     else if (With.Contended && !With.Commutes)
       Data = {C, scheduled(Data.value(C), Data.Size * 8), Data.Size};
+    C.Seen.WritesRaced |= With.Bytes != 0;
     if (With.Bytes)
       markRace(Data, With,
                "this write and another thread's write of a different value are not ordered");

@@ -65,11 +65,12 @@ struct Facts {
   bool Unknowable = false; ///< A value of that cause decided something.
   bool Rounded = false;    ///< Likewise.
   bool NeededProgress = false;
+  bool WritesRaced = false;
 
   void operator|=(const Facts &Other) {
     for (bool Facts::*Fact :
          {&Facts::Decided, &Facts::Ambiguous, &Facts::Scheduled, &Facts::Exposed,
-          &Facts::Unknowable, &Facts::Rounded, &Facts::NeededProgress})
+          &Facts::Unknowable, &Facts::Rounded, &Facts::NeededProgress, &Facts::WritesRaced})
       this->*Fact |= Other.*Fact;
   }
 };

@@ -41,7 +41,9 @@ SmallVector<CallBase *, 8> inlineCall(CallBase &Call) {
 void inlineAll(Draft &D, bool Hide) {
   size_t Size = D.kernel()->getInstructionCount();
   size_t Limit = MaxGrowth * D.module().getInstructionCount();
-  DenseMap<Constant *, Value *> Hidden;
+  // Inlining simplifies as it goes, and cannot cope with a parameter that has no function yet.
+  MapVector<Constant *, Instruction *> Hidden;
+
   std::deque<CallBase *> Work;
   for (Instruction &I : instructions(D.kernel()))
     if (auto *Call = dyn_cast<CallBase>(&I))
@@ -55,11 +57,16 @@ void inlineAll(Draft &D, bool Hide) {
       if (!Hide || !isa_and_nonnull<ConstantInt, ConstantFP>(C) || !isParameterType(C->getType()))
         continue;
       if (!Hidden.contains(C) && Hidden.size() < MaxNewParameters)
-        Hidden[C] = addScalar(D, *C);
-      Arg = Hidden.lookup_or(C, C);
+        Hidden[C] =
+            new LoadInst(C->getType(), PoisonValue::get(PointerType::get(C->getContext(), 0)), "",
+                         /*isVolatile=*/true, D.kernel()->getEntryBlock().begin());
+      if (Instruction *StandIn = Hidden.lookup(C))
+        Arg = StandIn;
     }
     append_range(Work, inlineCall(Call));
   }
+  for (auto [C, StandIn] : Hidden)
+    replaceAndErase(*StandIn, addScalar(D, *C));
 }
 
 bool isOnlyCalled(Function &F) {
