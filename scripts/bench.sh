@@ -18,7 +18,7 @@ for name; do
 done
 
 if is_debian; then
-  install_debian llvm-16 llvm-22 llvm-22-runtime oclgrind pocl-opencl-icd ocl-icd-opencl-dev jq time python3
+  install_debian clang-22 llvm-16 llvm-22 llvm-22-runtime oclgrind pocl-opencl-icd ocl-icd-opencl-dev jq time python3
 fi
 if [[ -z ${CULPRIT:-} ]]; then
   "$root/scripts/run.sh" --version >&2

@@ -247,7 +247,11 @@ void Route::reject(const std::string &ToolName, const ToolResult &Result) {
     return Why;
   };
   auto Unsupported = [&](const char *Kind, std::string_view What) {
-    return Error(Verdict::Unsupported, Explain(Kind, What));
+    Diagnostic Why = Explain(Kind, What);
+    // Where it stopped matters only if that is its fault.
+    for (Diagnostic::Detail &Log : Why.Details)
+      Log.Text = Log.Text.substr(0, Log.Text.find("\nStack dump:"));
+    return Error(Verdict::Unsupported, Why);
   };
   switch (Result.How) {
   case Outcome::Succeeded:

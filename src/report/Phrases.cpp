@@ -124,7 +124,8 @@ void addRoute(Facts &F, const VariantResult &V) {
   const oracle::Observation &Seen = V.Seen;
   if (std::string Route = describeRoute(V); !Route.empty())
     F.add("oracle", {Route});
-  if (!Seen.ValidityChecked)
+  auto SaysSo = [](const std::string &Note) { return Note.starts_with("validity unchecked"); };
+  if (!Seen.ValidityChecked && std::ranges::none_of(Seen.Notes, SaysSo))
     F.add("caution", {{"validity unchecked", Style::Unsure},
                       ": the interpreter did not vouch for this kernel"});
   if (Seen.FailedRuns && Seen.FailedRuns < Seen.Runs)

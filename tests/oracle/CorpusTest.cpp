@@ -10,9 +10,11 @@ namespace culprit::oracle {
 namespace {
 
 class KnownBug : public testing::TestWithParam<std::string> {};
-INSTANTIATE_TEST_SUITE_P(Corpus, KnownBug, testing::ValuesIn(knownBugs()), [](const auto &Info) {
-  return replaceAll(replaceAll(Info.param, "-", "_"), "/", "_");
-});
+INSTANTIATE_TEST_SUITE_P(Corpus, KnownBug,
+                         testing::ValuesIn(knownBugs({"passes", "x86", "amdgpu"})),
+                         [](const auto &Info) {
+                           return replaceAll(replaceAll(Info.param, "-", "_"), "/", "_");
+                         });
 
 TEST_P(KnownBug, ShowsOnlyOnBadVersions) {
   Json Truth = parseJson(readFile(test::sourceDir() / "corpus" / GetParam() / "truth.json"), "");

@@ -38,9 +38,9 @@ inline ir::Case corpusCase(const std::string &Name) {
 }
 
 /// The cases of the corpus whose bugs show on any machine.
-inline std::vector<std::string> knownBugs() {
+inline std::vector<std::string> knownBugs(const std::vector<fs::path> &Groups = {"passes", "x86"}) {
   std::vector<std::string> Names;
-  for (const fs::path Group : {"passes", "x86"})
+  for (const fs::path &Group : Groups)
     for (const auto &Entry : fs::directory_iterator(test::sourceDir() / "corpus" / Group))
       if (Entry.is_directory())
         Names.push_back(Group / Entry.path().filename());
