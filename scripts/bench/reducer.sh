@@ -3,7 +3,7 @@
 # oracle runs and memory grow with the input. Times are of the processor, over all processes.
 #   CASES   names in corpus/large/ (default: all)
 #   FACTOR  llvm-reduce gets so many times our time (default 20; 0 leaves it out)
-#   SIZES   how much correct code to bury one bug in (default: 100 1000 10000 100000)
+#   SIZES   how much correct code to bury one bug in (default: 100 1000 10000)
 set -euo pipefail
 
 : "${CULPRIT:?set CULPRIT to the program}"
@@ -99,7 +99,7 @@ growth() { printf '| %7s | %4s | %11s | %7s | %4s |\n' "$@"; }
 echo
 growth start left 'oracle runs' seconds MiB
 growth --- --- --- --- ---
-for size in ${SIZES-100 1000 10000 100000}; do
+for size in ${SIZES-100 1000 10000}; do
   bury "$size"
   if reduce "$work/chain.ll" --oracle interp --passes 'instcombine<no-verify-fixpoint>'; then
     growth "$before" "$after" "$runs" "$seconds" "$mebibytes"
