@@ -65,7 +65,8 @@ section_triage() {
 section_frontends() {
   local folder
   for folder in "$corpus"/frontends/*; do
-    if grep -q '^target triple = "nvptx' "$folder/kernel.ll"; then
+    # Triton's modules have no triple.
+    if grep -qE '^target triple = "nvptx|@llvm\.nvvm\.' "$folder/kernel.ll"; then
       # What llc cannot compile is no false alarm, but is not passed over in silence either.
       ask "$folder" diff --oracle cuda || continue
       if [[ $(answer 'j["verdict"]') == unsupported ]]; then

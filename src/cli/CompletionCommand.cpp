@@ -1,6 +1,6 @@
 #include "Command.h"
-#include "culprit/support/Diagnostic.h"
 #include "culprit/oracle/Doctor.h"
+#include "culprit/support/Diagnostic.h"
 
 #include <fmt/format.h>
 

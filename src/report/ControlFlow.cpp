@@ -67,7 +67,8 @@ std::vector<Edge> routeEdges(const Function &F) {
       if (Seen.insert(Next).second)
         Edges.push_back({Number[&Block], Number[Next]});
   }
-  std::ranges::sort(Edges, {}, [](const Edge &E) { return std::pair(E.last() - E.first(), E.first()); });
+  std::ranges::sort(Edges, {},
+                    [](const Edge &E) { return std::pair(E.last() - E.first(), E.first()); });
   for (Edge &E : Edges)
     if (E.To != E.From + 1)
       for (E.Lane = 1; any_of(Edges, [&](const Edge &Other) {

@@ -60,7 +60,10 @@ public:
     if (!R.Sites && !rewrite::findSites(*M, R.Name).empty())
       return "a site is left: " + rewrite::findSites(*M, R.Name)[0].Text;
     interp::Comparison After = interp::checkRefinement(Before, *M, ir::bind(*M, Case.Launch));
-    return After.Result == Verdict::Match
+    // A kernel kept for a compiler's crash may write nothing, and must then only stay valid.
+    bool NothingToCompare =
+        After.Result == Verdict::Inconclusive && Before.Counts.Exact + Before.Counts.Bounded == 0;
+    return After.Result == Verdict::Match || NothingToCompare
                ? ""
                : fmt::format("{}: {}", toString(After.Result), After.Why.str());
   }
@@ -322,6 +325,12 @@ ir::Case shortened(ir::Case C) {
   return C;
 }
 
+/// Where a bug in LLVM makes the result wrong, so that it is dropped. docs/rewrites.md lists these.
+bool isDropped(const std::string &Name, const fs::path &File) {
+  return File.parent_path().filename() == "amdgpu-irreducible-never-ends" &&
+         (Name == "unify-loop-exits" || Name == "structurize-cfg");
+}
+
 class EveryRewrite : public testing::TestWithParam<std::string> {};
 
 TEST_P(EveryRewrite, RefinesEveryValidKernel) {
@@ -335,6 +344,10 @@ TEST_P(EveryRewrite, RefinesEveryValidKernel) {
     ASSERT_EQ(S.Before.Result, Verdict::Ok) << File;
     bool IsQuick = S.Before.Steps < 100'000 && S.Case.Ir.size() < 100'000;
     for (const std::string &Name : rewriteNames()) {
+      if (isDropped(Name, File)) {
+        EXPECT_THAT(S.problem({Name}), testing::StartsWith("hang")) << Name << " on " << File;
+        continue;
+      }
       EXPECT_EQ(S.problem({Name}), "") << Name << " on " << File;
       Applied += S.Sites > 0;
       if (S.Sites > 1 && IsQuick)
@@ -343,6 +356,8 @@ TEST_P(EveryRewrite, RefinesEveryValidKernel) {
     }
     // Each on the result of the one before, as blame combines them.
     for (const std::string &Name : IsQuick ? rewriteNames() : std::vector<std::string>()) {
+      if (isDropped(Name, File))
+        continue;
       std::string Problem = S.problem({Name});
       EXPECT_EQ(Problem, "") << "up to " << Name << " on " << File;
       if (S.Sites && Problem.empty())

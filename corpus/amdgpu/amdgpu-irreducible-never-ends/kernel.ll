@@ -1,7 +1,7 @@
 target datalayout = "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7"
 target triple = "amdgcn-amd-amdhsa"
 
-define amdgpu_kernel void @fuzz(i8 %a1, i8 %a2, i8 %a3) {
+define amdgpu_kernel void @fuzz(ptr addrspace(1) %out, i8 %a1, i8 %a2, i8 %a3) {
 entry:
   %tid = call i32 @llvm.amdgcn.workitem.id.x()
   br label %b4
@@ -26,6 +26,7 @@ count19:                                          ; preds = %label10, %b4
   br i1 %v9, label %label10, label %b10
 
 b10:                                              ; preds = %count19
+  store i32 1, ptr addrspace(1) %out, align 4
   ret void
 }
 

@@ -6,7 +6,7 @@ entry:
   %v1 = load <2 x i64>, ptr addrspace(1) %in, align 16
   %v2 = load i8, ptr addrspace(1) %in2, align 1
   %v3 = zext i8 %v2 to i64
-  %v4 = insertelement <2 x i64> poison, i64 %v3, i64 0
+  %v4 = insertelement <2 x i64> zeroinitializer, i64 %v3, i64 0
   %v5 = xor <2 x i64> %v4, splat (i64 -8)
   %v6 = or <2 x i64> %v1, %v5
   store <2 x i64> %v6, ptr addrspace(1) %out, align 16

@@ -42,7 +42,7 @@ IDS(x, 0)
 IDS(y, 1)
 IDS(z, 2)
 
-    static void *symbol(const char *name) {
+static void *symbol(const char *name) {
   void *address = dlsym(RTLD_DEFAULT, name);
   if (!address)
     stop("find a kernel or variable", 0);
