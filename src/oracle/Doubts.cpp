@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/AttributeMask.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -128,6 +129,31 @@ std::optional<std::string> withoutUncheckedHints(const Subject &Case, unsigned M
     }
   }
   return ir::print(*M) == Before ? std::nullopt : std::optional(ir::print(*M, Major));
+}
+
+std::optional<std::string> withFencedBarriers(const Subject &Case, unsigned Major) {
+  constexpr const char *Name = "llvm.amdgcn.s.barrier";
+  const llvm::Function *Barrier = Case.module().getFunction(Name);
+  if (!Barrier || Barrier->use_empty())
+    return std::nullopt;
+  bool Releases = false, Acquires = false;
+  for (const llvm::Function &F : Case.module())
+    for (const llvm::Instruction &I : instructions(F))
+      if (const auto *Fence = llvm::dyn_cast<llvm::FenceInst>(&I)) {
+        Releases |= isReleaseOrStronger(Fence->getOrdering());
+        Acquires |= isAcquireOrStronger(Fence->getOrdering());
+      }
+  if (Releases && Acquires)
+    return std::nullopt;
+
+  std::unique_ptr<llvm::Module> M = llvm::CloneModule(Case.module());
+  llvm::SyncScope::ID Group = M->getContext().getOrInsertSyncScopeID("workgroup");
+  for (llvm::User *U : M->getFunction(Name)->users()) {
+    auto *Call = llvm::cast<llvm::Instruction>(U);
+    llvm::IRBuilder<>(Call).CreateFence(llvm::AtomicOrdering::Release, Group);
+    llvm::IRBuilder<>(Call->getNextNode()).CreateFence(llvm::AtomicOrdering::Acquire, Group);
+  }
+  return ir::print(*M, Major);
 }
 
 std::optional<std::string> doubtExpect(const launch::Launch &L,

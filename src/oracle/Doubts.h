@@ -14,6 +14,10 @@ void checkCaseIsFair(const Subject &Case, const Variant &V, bool RanCompiledCode
 /// The module without the hints that the interpreter does not check, if it has any.
 std::optional<std::string> withoutUncheckedHints(const Subject &Case, unsigned Major);
 
+/// AMDGPU's barrier orders memory in the interpreter, but in LLVM only between fences. This is the
+/// module with fences round each barrier, if it has barriers and lacks either kind of fence.
+std::optional<std::string> withFencedBarriers(const Subject &Case, unsigned Major);
+
 /// A warning, if the launch expects something that the reference rules out.
 std::optional<std::string> doubtExpect(const launch::Launch &L, const interp::Reference &Reference);
 

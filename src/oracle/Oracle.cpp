@@ -66,6 +66,9 @@ public:
       return std::move(*Seen);
     Variant V = resolve(C, Given);
     Observation Seen = observeResolved(subject(C), V);
+    if (Seen.Result == Verdict::Mismatch && findOracle(V.Oracle).Runner.Kind->Launch &&
+        V.Image.empty() && !V.Against)
+      doubtBareBarriers(C, V, Seen);
     if (isBug(Seen.Result) && V.Examine && Seen.Result != Verdict::Hang)
       examine(C, V, Seen);
     keepFiles(C, Seen, V.KeepFiles);
@@ -278,6 +281,25 @@ private:
           Seen.Used.Oracle, toString(Seen.Result)));
     if (isBug(Then.Result) || (Then.Result == Verdict::Match && Seen.Result != Verdict::Match))
       Seen = std::move(Then);
+  }
+
+  /// In searches too, or a reduction could drop the fences and end at a bug of its own making.
+  void doubtBareBarriers(const ir::Case &C, const Variant &V, Observation &Seen) {
+    settle(Seen, [&] {
+      std::optional<std::string> Text = withFencedBarriers(subject(C), llvmMajor(V));
+      if (!Text)
+        return;
+      ir::Case Fenced = C;
+      Fenced.Ir = std::move(*Text);
+      Subject Case(std::move(Fenced));
+      if (observeResolved(Case, V).Result == Verdict::Match)
+        throw Error(Verdict::Inconclusive,
+                    Diagnostic{"bare-barrier",
+                               "the results differ, but not once the barriers have fences: "
+                               "llvm.amdgcn.s.barrier alone orders no memory"}
+                        .add("try", "put a release fence of the work-group before each, and an "
+                                    "acquire fence after"));
+    });
   }
 
   /// Asks what else the user should know before believing the verdict.
