@@ -25,7 +25,9 @@ static std::vector<std::string> readScript(const Arguments &Args) {
         "usage", "--keep-cause cannot be used with --test, which hides the compiler from blame");
   std::string Name = Args.required("test");
   std::optional<fs::path> Program = findProgram(fs::absolute(Name));
-  if (!Program && !(Program = findProgram(Name)))
+  if (!Program)
+    Program = findProgram(Name);
+  if (!Program)
     throw inputError("usage", "--test: '" + Name + "' is missing or not executable");
   std::vector<std::string> Script = Args.all("test-arg");
   Script.insert(Script.begin(), *Program);

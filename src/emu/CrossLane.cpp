@@ -10,7 +10,7 @@ using namespace llvm;
 namespace culprit::emu {
 namespace {
 
-constexpr int Nowhere = LaneRouting::Nowhere;
+constexpr auto Nowhere = LaneRouting::Nowhere;
 constexpr int inRow(int Lane, int Place) { return (Lane & ~15) | (Place & 15); }
 
 struct DppControl {
