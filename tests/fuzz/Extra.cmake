@@ -1,6 +1,9 @@
 # FOLDER/NAME.cpp becomes the libFuzzer program fuzz-NAME, which links the library of that folder and
 # may include its private headers. It starts from the files in seeds/NAME; both names are in lower case.
 add_custom_target(fuzzers)
+# These take one file of a large library, which would be slow to build with sanitizers.
+set(only_Ptx builtins/ptx/Parser.cpp)
+set(only_Metallib Metallib.cpp)
 file(GLOB fuzz_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_LIST_DIR}" "${CMAKE_CURRENT_LIST_DIR}/*/*.cpp")
 foreach(source IN LISTS fuzz_sources)
   get_filename_component(folder "${source}" DIRECTORY)
@@ -15,5 +18,9 @@ foreach(source IN LISTS fuzz_sources)
     add_library(${fuzzer} OBJECT EXCLUDE_FROM_ALL "fuzz/${source}")
   endif()
   target_include_directories(${fuzzer} PRIVATE fuzz "${PROJECT_SOURCE_DIR}/src/${folder}")
+  if(CULPRIT_SANITIZE AND only_${parser})
+    target_sources(${fuzzer} PRIVATE "${PROJECT_SOURCE_DIR}/src/${folder}/${only_${parser}}")
+    set(folder ir)
+  endif()
   target_link_libraries(${fuzzer} PRIVATE culprit_${folder})
 endforeach()

@@ -1,6 +1,6 @@
 #include "builtins/ptx/Parser.h"
 
-#include "code/Emitter.h"
+#include "culprit/support/Diagnostic.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -35,8 +35,9 @@ public:
 
 private:
   [[noreturn]] void fail() {
-    throw unsupportedOperation("the PTX syntax at `" + Rest.split('\n').first.take_front(40).str() +
-                               "`");
+    throw unsupportedError("unsupported-operation",
+                           "the PTX syntax at `" + Rest.split('\n').first.take_front(40).str() +
+                               "` is not supported");
   }
 
   StringRef skipBlanks() {
