@@ -22,7 +22,7 @@ public:
   template <class T, class F>
     requires std::derived_from<T, llvm::Value>
   void add(T &Target, F Apply, uint64_t Variant = 0) {
-    add(keyOf(Target) + Variant, [Handle = llvm::WeakVH(&Target), Apply] {
+    add(keyOf(Target) + Variant, [Handle = llvm::WeakVH(&Target), Apply = std::move(Apply)] {
       if (llvm::Value *Alive = Handle)
         Apply(*llvm::cast<T>(Alive));
     });

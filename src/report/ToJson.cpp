@@ -30,7 +30,8 @@ Json toJson(const interp::ElementCounts &Counts) {
 }
 
 void setIfAny(Json &Object, const char *Key, Json Value) {
-  if (!Value.empty() && Value != "" && Value != false)
+  bool Blank = Value.is_string() ? Value.get_ref<std::string &>().empty() : Value.empty();
+  if (!Blank && Value != false)
     Object[Key] = std::move(Value);
 }
 
@@ -73,6 +74,7 @@ Json toJson(const blame::Result &B) {
                  {"oracle_runs", B.OracleRuns}};
   for (const blame::Trial *T : cures(B)) {
     std::vector<std::string> Advice;
+    Advice.reserve(T->Rewrites.size());
     for (const std::string &Name : T->Rewrites)
       Advice.emplace_back(rewrite::findRewrite(Name).Advice);
     Object["fixed_by"].emplace_back(toJson(*T))["advice"] = join(Advice, " ");

@@ -126,7 +126,8 @@ public:
     checkLimit("bytes of buffers", Size, query<uint64_t>(Info::MaxAllocation));
     ArenaSize = Size;
     // The default alignment is only that of the largest type, and runtimes may refuse any other.
-    if (HasSvm && (Shared = Cl.SvmAllocate(Context, ReadWrite, Size + Alignment, 0)))
+    Shared = HasSvm ? Cl.SvmAllocate(Context, ReadWrite, Size + Alignment, 0) : 0;
+    if (Shared)
       return;
     int Code = 0;
     Handle Buffer = Cl.CreateBuffer(Context, ReadWrite, Size, nullptr, &Code);
@@ -142,14 +143,14 @@ public:
   }
 
   void write(uint64_t Offset, std::string_view Data) override {
-    check(Shared ? copy(Cl.SvmCopy, address() + Offset, asAddress(Data.data()), Data.size())
+    check(Shared ? copy(Cl.SvmCopy, address() + Offset, asAddress(Data), Data.size())
                  : Cl.WriteBuffer(Queue, Arena, Blocking, Offset, Data.size(), Data.data(), 0,
                                   nullptr, nullptr),
           "copy to the device");
   }
 
   void read(uint64_t Offset, std::span<char> Into) override {
-    check(Shared ? copy(Cl.SvmCopy, asAddress(Into.data()), address() + Offset, Into.size())
+    check(Shared ? copy(Cl.SvmCopy, asAddress(Into), address() + Offset, Into.size())
                  : Cl.ReadBuffer(Queue, Arena, Blocking, Offset, Into.size(), Into.data(), 0,
                                  nullptr, nullptr),
           "copy from the device");
@@ -170,11 +171,11 @@ public:
   }
 
   void writeGlobal(const Global &G, std::string_view Data) override {
-    check(copy(IntelCopy, G.Address, asAddress(Data.data()), Data.size()), "set a global");
+    check(copy(IntelCopy, G.Address, asAddress(Data), Data.size()), "set a global");
   }
 
   void readGlobal(const Global &G, std::span<char> Into) override {
-    check(copy(IntelCopy, asAddress(Into.data()), G.Address, Into.size()), "read a global");
+    check(copy(IntelCopy, asAddress(Into), G.Address, Into.size()), "read a global");
   }
 
   void launch(const launch::BoundDispatch &D, const Memory &Buffers) override {
@@ -200,7 +201,9 @@ private:
   Library::Symbol extension(const char *Name) const {
     return {Cl.FindExtension(Use.Platform, Name)};
   }
-  static uintptr_t asAddress(const char *Host) { return reinterpret_cast<uintptr_t>(Host); }
+  static uintptr_t asAddress(std::span<const char> Host) {
+    return reinterpret_cast<uintptr_t>(Host.data());
+  }
   int copy(Api::Copy *How, uintptr_t To, uintptr_t From, size_t Size) const {
     return How(Queue, Blocking, To, From, Size, 0, nullptr, nullptr);
   }

@@ -50,7 +50,10 @@ void inlineAll(Draft &D, bool Hide) {
       Work.push_back(Call);
   for (; !Work.empty(); Work.pop_front()) {
     CallBase &Call = *Work.front();
-    if (!isInlinable(Call) || (Size += Call.getCalledFunction()->getInstructionCount()) > Limit)
+    if (!isInlinable(Call))
+      continue;
+    Size += Call.getCalledFunction()->getInstructionCount();
+    if (Size > Limit)
       continue;
     for (Use &Arg : Call.args()) {
       auto *C = dyn_cast<Constant>(Arg);
