@@ -120,6 +120,8 @@ TEST_F(Triage, TheHtmlReportRendersAndAsksForNothing) {
   writeFile(Case, replaceAll(readFile(JumpThreading), "%out", "%\"<script>\""));
   triage(Case, {"--oracle", "interp", "--max-oracle-runs", "5", "--launch",
                 fs::path(JumpThreading).replace_extension("json")});
+  // In the C locale Chromium cannot open a path that is not ASCII.
+  fs::copy(Out / "report.html", Dir / "report.html");
   Words Browser = {"chromium",
                    "--headless",
                    "--disable-gpu",
@@ -130,7 +132,7 @@ TEST_F(Triage, TheHtmlReportRendersAndAsksForNothing) {
                    "--host-resolver-rules=MAP * ~NOTFOUND",
                    "--user-data-dir=" + (Dir / "profile").string(),
                    "--dump-dom",
-                   Out / "report.html"};
+                   Dir / "report.html"};
   if (geteuid() == 0)
     Browser.emplace_back("--no-sandbox");
   std::string Page = runCommand({Browser}, {std::chrono::minutes(3)}).Output;

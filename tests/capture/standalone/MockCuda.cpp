@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <sys/mman.h>
 #include <vector>
 
 namespace {
@@ -66,7 +67,10 @@ int cuInit(unsigned /*Flags*/) {
 
 /// A name makes it a variable of every module.
 char *mockAllocate(size_t Size, const char *Name) {
-  auto *Data = static_cast<char *>(std::aligned_alloc(256, (Size + 511) / 256 * 256));
+  // Not from the heap, which in Debian's Python lies in the first 4 GiB, where no device puts
+  // memory.
+  auto *Data = static_cast<char *>(
+      mmap(nullptr, Size + 256, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
   std::memset(Data, 0, Size);
   Allocations[Data] = Size;
   if (Name)
