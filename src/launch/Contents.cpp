@@ -14,16 +14,16 @@ namespace {
 uint64_t allOnes(ElementType Type) { return ~uint64_t(0) >> (64 - 8 * sizeOf(Type)); }
 uint64_t signBit(ElementType Type) { return allOnes(Type) / 2 + 1; }
 
-[[noreturn]] void failToFit(const Node &N, ElementType Type) {
+[[noreturn]] void failToFit(const JsonNode &N, ElementType Type) {
   N.expected(fmt::format("a value that fits {}", toString(Type)));
 }
 
 /// Integers in IR have no sign, so either reading of the bits is accepted.
-uint64_t integerBits(const Node &N, Node::Number Value, ElementType Type) {
+uint64_t integerBits(const JsonNode &N, JsonNode::Number Value, ElementType Type) {
   if (auto *Real = std::get_if<double>(&Value)) {
     if (std::trunc(*Real) != *Real || std::fabs(*Real) > 0x1p53)
       failToFit(N, Type);
-    Value = *Real < 0 ? Node::Number(int64_t(*Real)) : Node::Number(uint64_t(*Real));
+    Value = *Real < 0 ? JsonNode::Number(int64_t(*Real)) : JsonNode::Number(uint64_t(*Real));
   }
   if (auto *Negative = std::get_if<int64_t>(&Value)) {
     if (-uint64_t(*Negative) > signBit(Type))
@@ -42,7 +42,7 @@ template <class Make> Bytes makeElements(ElementType Type, uint64_t Count, Make 
   return Bytes(std::move(Data));
 }
 
-Bytes randomIntegers(const Node &Spec, ElementType Type, uint64_t Count, Random Draws) {
+Bytes randomIntegers(const JsonNode &Spec, ElementType Type, uint64_t Count, Random Draws) {
   // With the sign bit flipped, signed values are ordered as unsigned ones are.
   uint64_t Flip = isSigned(Type) ? signBit(Type) : 0;
   auto Bound = [&](const char *Key, uint64_t Default) {
@@ -72,7 +72,7 @@ double roundToward(ElementType Type, double Bound, bool Up) {
   return toDouble(Type, Up != std::signbit(Bound) ? Bits + 1 : Bits - 1);
 }
 
-Bytes randomFloats(const Node &Spec, ElementType Type, uint64_t Count, Random Draws) {
+Bytes randomFloats(const JsonNode &Spec, ElementType Type, uint64_t Count, Random Draws) {
   auto Bound = [&](const char *Key, double Default) {
     auto N = Spec.find(Key);
     if (N && std::isinf(toDouble(Type, fromDouble(Type, N->real()))))
@@ -93,7 +93,7 @@ Bytes randomFloats(const Node &Spec, ElementType Type, uint64_t Count, Random Dr
 
 } // namespace
 
-ElementType readType(const Node &N) {
+ElementType readType(const JsonNode &N) {
   if (auto Type = parseElementType(N.string()))
     return *Type;
   std::vector<std::string> Names;
@@ -110,7 +110,7 @@ std::optional<double> namedFloat(std::string_view Text) {
   return std::nullopt;
 }
 
-std::optional<std::string> readHex(const Node &N) {
+std::optional<std::string> readHex(const JsonNode &N) {
   const std::string &Text = N.string();
   if (!Text.starts_with("0x") && !Text.starts_with("0X"))
     return std::nullopt;
@@ -119,8 +119,8 @@ std::optional<std::string> readHex(const Node &N) {
   return Text.substr(2);
 }
 
-uint64_t readElement(const Node &N, ElementType Type) {
-  std::optional<Node::Number> Value = N.number();
+uint64_t readElement(const JsonNode &N, ElementType Type) {
+  std::optional<JsonNode::Number> Value = N.number();
   if (N.isString()) {
     if (auto Hex = readHex(N)) {
       if (Hex->size() - std::min(Hex->find_first_not_of('0'), Hex->size()) > 2 * sizeOf(Type))
@@ -141,7 +141,7 @@ uint64_t readElement(const Node &N, ElementType Type) {
   return Bits;
 }
 
-Bytes readValues(const Node &List, ElementType Type, std::vector<bool> *Any) {
+Bytes readValues(const JsonNode &List, ElementType Type, std::vector<bool> *Any) {
   return makeElements(Type, List.size(), [&](uint64_t I) -> uint64_t {
     if (!Any || !List[I].isNull())
       return readElement(List[I], Type);
@@ -151,7 +151,7 @@ Bytes readValues(const Node &List, ElementType Type, std::vector<bool> *Any) {
   });
 }
 
-Bytes readFill(const Node &Value, ElementType Type, uint64_t Count) {
+Bytes readFill(const JsonNode &Value, ElementType Type, uint64_t Count) {
   uint64_t Bits = readElement(Value, Type);
   if (!Bits)
     return Bytes(std::string(Count * sizeOf(Type), 0));
@@ -159,7 +159,7 @@ Bytes readFill(const Node &Value, ElementType Type, uint64_t Count) {
 }
 
 // Saved launches depend on this mapping, which docs/launch-files.md gives. It must never change.
-Bytes readRandom(const Node &Spec, ElementType Type, uint64_t Count) {
+Bytes readRandom(const JsonNode &Spec, ElementType Type, uint64_t Count) {
   Spec.allowKeys({"seed", "min", "max"});
   auto Seed = Spec.find("seed");
   Random Draws(Seed ? readElement(*Seed, ElementType::U64) : 0);

@@ -1,23 +1,23 @@
 // The elements of a buffer or an expectation, in each form that a launch file may give them.
 #pragma once
 
-#include "Node.h"
 #include "culprit/launch/Launch.h"
+#include "culprit/support/JsonNode.h"
 
 namespace culprit::launch {
 
-ElementType readType(const Node &N);
+ElementType readType(const JsonNode &N);
 
 /// The value of "nan", "inf" and "-inf".
 std::optional<double> namedFloat(std::string_view Text);
 /// The digits of "0x...". Nothing for a string without that prefix.
-std::optional<std::string> readHex(const Node &N);
+std::optional<std::string> readHex(const JsonNode &N);
 /// The bits of one element.
-uint64_t readElement(const Node &N, ElementType Type);
+uint64_t readElement(const JsonNode &N, ElementType Type);
 
 /// With `Any`, `null` is allowed and marked there.
-Bytes readValues(const Node &List, ElementType Type, std::vector<bool> *Any = nullptr);
-Bytes readFill(const Node &Value, ElementType Type, uint64_t Count);
-Bytes readRandom(const Node &Spec, ElementType Type, uint64_t Count);
+Bytes readValues(const JsonNode &List, ElementType Type, std::vector<bool> *Any = nullptr);
+Bytes readFill(const JsonNode &Value, ElementType Type, uint64_t Count);
+Bytes readRandom(const JsonNode &Spec, ElementType Type, uint64_t Count);
 
 } // namespace culprit::launch

@@ -17,7 +17,7 @@ namespace {
 constexpr int64_t FormatVersion = 1;
 constexpr size_t MaxLaunchFileBytes = size_t(256) << 20;
 
-template <class Read> auto readList(const std::optional<Node> &List, Read Item) {
+template <class Read> auto readList(const std::optional<JsonNode> &List, Read Item) {
   std::vector<decltype(Item(*List))> Items;
   for (size_t I = 0; List && I < List->size(); ++I)
     Items.push_back(Item((*List)[I]));
@@ -25,7 +25,7 @@ template <class Read> auto readList(const std::optional<Node> &List, Read Item) 
 }
 
 /// Missing dimensions are `Least`, which is also the least value allowed.
-Dim3 readDim3(const Node &N, uint32_t Least) {
+Dim3 readDim3(const JsonNode &N, uint32_t Least) {
   Dim3 Result{Least, Least, Least};
   if (!N.isList())
     Result[0] = N.integer(Least, UINT32_MAX);
@@ -36,7 +36,7 @@ Dim3 readDim3(const Node &N, uint32_t Least) {
   return Result;
 }
 
-int64_t readOffset(const Node &Object) {
+int64_t readOffset(const JsonNode &Object) {
   auto Offset = Object.find("offset");
   return Offset ? Offset->integer(INT64_MIN, INT64_MAX) : 0;
 }
@@ -46,7 +46,7 @@ public:
   LaunchReader(const fs::path &Path, const ReadOptions &Options)
       : Folder(Path.has_parent_path() ? Path.parent_path() : "."), Options(Options) {}
 
-  Launch read(const Node &Top) {
+  Launch read(const JsonNode &Top) {
     if (auto Version = Top.find("version");
         Version && Version->integer(1, INT64_MAX) > FormatVersion)
       Version->fail(fmt::format("this culprit reads launch files up to version {}", FormatVersion));
@@ -55,18 +55,19 @@ public:
                    "inferred", "recorded", "version", "$schema"});
     readMemory(Top);
     L.Main = readDispatch(Top);
-    L.Before = readList(Top.find("before"), [&](const Node &N) {
+    L.Before = readList(Top.find("before"), [&](const JsonNode &N) {
       N.allowKeys({"kernel", "grid", "block", "shared_bytes", "args", "if_present"});
       return readDispatch(N);
     });
-    L.CheckGroups = readList(Top.find("check_groups"), [&](const Node &N) { return readGroup(N); });
+    L.CheckGroups =
+        readList(Top.find("check_groups"), [&](const JsonNode &N) { return readGroup(N); });
     if (auto N = Top.find("subgroup_size")) {
       L.SubgroupSize = N->integer(1, 128);
       if (!std::has_single_bit(*L.SubgroupSize))
         N->expected("a power of two");
     }
     if (auto N = Top.find("expect"))
-      for (const Node &Entry : N->members())
+      for (const JsonNode &Entry : N->members())
         L.Expect.push_back(readExpectation(Entry));
     if (auto N = Top.find("expect_output"))
       L.ExpectOutput = N->string();
@@ -80,20 +81,20 @@ public:
   }
 
 private:
-  void readMemory(const Node &Top) {
-    std::optional<Node> Buffers = Top.find("buffers"), Globals = Top.find("globals");
-    std::vector<Node> Entries = Buffers ? Buffers->members() : std::vector<Node>();
-    for (const Node &Entry : Entries)
+  void readMemory(const JsonNode &Top) {
+    std::optional<JsonNode> Buffers = Top.find("buffers"), Globals = Top.find("globals");
+    std::vector<JsonNode> Entries = Buffers ? Buffers->members() : std::vector<JsonNode>();
+    for (const JsonNode &Entry : Entries)
       BufferNames.push_back(Entry.key());
     if (Globals)
-      for (const Node &Entry : Globals->members()) {
+      for (const JsonNode &Entry : Globals->members()) {
         if (isBuffer(Entry.key()))
           Entry.fail("a buffer has this name too");
         Entries.push_back(Entry);
       }
 
     // Sizes first, so that a launch past the limit is refused before any of it is made.
-    for (const Node &Entry : Entries) {
+    for (const JsonNode &Entry : Entries) {
       Entry.allowKeys({"type", "count", "values", "file", "fill", "random", "pointers"});
       if (Entry.find("fill") || Entry.find("random"))
         reserve(Entry, countOf(Entry), sizeOf(readType(Entry.get("type"))));
@@ -104,9 +105,11 @@ private:
     }
   }
 
-  static uint64_t countOf(const Node &Entry) { return Entry.get("count").integer(0, INT64_MAX); }
+  static uint64_t countOf(const JsonNode &Entry) {
+    return Entry.get("count").integer(0, INT64_MAX);
+  }
 
-  void reserve(const Node &Entry, uint64_t Count, unsigned Size) {
+  void reserve(const JsonNode &Entry, uint64_t Count, unsigned Size) {
     if (Count > (Options.MaxBytes - Reserved) / Size)
       Entry.fail(fmt::format("too large: the limit for all buffers together is {} MiB",
                              Options.MaxBytes >> 20));
@@ -114,8 +117,9 @@ private:
   }
 
   /// The one of `Keys` that the entry has, if any.
-  static std::optional<Node> sourceOf(const Node &Entry, std::initializer_list<const char *> Keys) {
-    std::optional<Node> Source;
+  static std::optional<JsonNode> sourceOf(const JsonNode &Entry,
+                                          std::initializer_list<const char *> Keys) {
+    std::optional<JsonNode> Source;
     for (const char *Key : Keys)
       if (auto N = Entry.find(Key)) {
         if (Source)
@@ -125,7 +129,7 @@ private:
     return Source;
   }
 
-  Buffer readBuffer(const Node &Entry, bool IsGlobal) {
+  Buffer readBuffer(const JsonNode &Entry, bool IsGlobal) {
     if (Entry.key().empty())
       Entry.fail("the name is empty");
     Buffer B{.Name = Entry.key()};
@@ -156,9 +160,9 @@ private:
     return B;
   }
 
-  void readPointers(const Node &Entry, Buffer &B) const {
+  void readPointers(const JsonNode &Entry, Buffer &B) const {
     std::set<uint64_t> Taken;
-    B.Pointers = readList(Entry.find("pointers"), [&](const Node &N) {
+    B.Pointers = readList(Entry.find("pointers"), [&](const JsonNode &N) {
       N.allowKeys({"at", "buffer", "offset"});
       uint64_t At = N.get("at").integer(0, INT64_MAX);
       if (At + 8 > B.Data.size())
@@ -172,7 +176,7 @@ private:
   }
 
   /// A launch may come from a stranger, so links are followed before the folder is checked.
-  fs::path resolve(const Node &Name) const {
+  fs::path resolve(const JsonNode &Name) const {
     fs::path Path = (Folder / Name.string());
     std::error_code Status;
     fs::path Base = fs::weakly_canonical(Folder, Status);
@@ -190,7 +194,7 @@ private:
   }
 
   /// The result has a type: `Type` if that is given, else the file's.
-  Array readArray(const Node &Name, std::optional<ElementType> Type) const {
+  Array readArray(const JsonNode &Name, std::optional<ElementType> Type) const {
     fs::path Path = resolve(Name);
     constexpr uint64_t HeaderRoom = 1 << 16;
     if (std::error_code Status; fs::file_size(Path, Status) > Options.MaxBytes + HeaderRoom)
@@ -215,14 +219,14 @@ private:
     return std::ranges::find(BufferNames, Name) != BufferNames.end();
   }
 
-  const std::string &readBufferName(const Node &N) const {
+  const std::string &readBufferName(const JsonNode &N) const {
     if (!isBuffer(N.string()))
       N.fail(fmt::format("no buffer is named '{}'{}", N.string(),
                          suggestion(N.string(), BufferNames)));
     return N.string();
   }
 
-  Arg readArg(const Node &N, unsigned Depth) const {
+  Arg readArg(const JsonNode &N, unsigned Depth) const {
     if (Depth > MaxNesting)
       N.fail(fmt::format("nested more than {} deep", MaxNesting));
     if (N.isNull())
@@ -230,7 +234,8 @@ private:
     if (auto Number = N.number())
       return std::visit([](auto Held) { return Arg{Held}; }, *Number);
     if (N.isList())
-      return {Arg::List{readList(N, [&](const Node &Item) { return readArg(Item, Depth + 1); })}};
+      return {
+          Arg::List{readList(N, [&](const JsonNode &Item) { return readArg(Item, Depth + 1); })}};
     if (N.isString()) {
       if (!isBuffer(N.string())) {
         if (auto Hex = readHex(N))
@@ -252,7 +257,7 @@ private:
     return {Arg::Address{readBufferName(N.get("buffer")), readOffset(N)}};
   }
 
-  Dispatch readDispatch(const Node &Object) const {
+  Dispatch readDispatch(const JsonNode &Object) const {
     Dispatch D;
     if (auto N = Object.find("kernel"))
       D.Kernel = N->string();
@@ -269,18 +274,18 @@ private:
       D.SharedBytes = N->integer(0, UINT32_MAX);
     if (auto N = Object.find("if_present"))
       D.IfPresent = N->boolean();
-    D.Args = readList(Object.find("args"), [&](const Node &N) { return readArg(N, 0); });
+    D.Args = readList(Object.find("args"), [&](const JsonNode &N) { return readArg(N, 0); });
     return D;
   }
 
-  Dim3 readGroup(const Node &N) const {
+  Dim3 readGroup(const JsonNode &N) const {
     Dim3 Group = readDim3(N, 0);
     if (!std::ranges::equal(Group, L.Main.Grid, std::less()))
       N.fail(fmt::format("the grid [{}] has no such group", fmt::join(L.Main.Grid, ", ")));
     return Group;
   }
 
-  const Buffer &subjectOf(const Node &Entry) const {
+  const Buffer &subjectOf(const JsonNode &Entry) const {
     std::vector<std::string> Names;
     for (const auto *List : {&L.Buffers, &L.Globals})
       for (const Buffer &B : *List) {
@@ -291,7 +296,7 @@ private:
     Entry.fail("no buffer or global has this name" + suggestion(Entry.key(), Names));
   }
 
-  Expectation readExpectation(const Node &Entry) const {
+  Expectation readExpectation(const JsonNode &Entry) const {
     const Buffer &Subject = subjectOf(Entry);
     Entry.allowKeys({"values", "file", "rtol", "atol"});
     auto Source = sourceOf(Entry, {"values", "file"});
@@ -328,7 +333,7 @@ Launch readLaunch(const fs::path &Path, const ReadOptions &Options) {
 
 Launch parseLaunch(std::string_view Text, const fs::path &Path, const ReadOptions &Options) {
   try {
-    return LaunchReader(Path, Options).read(Node::parse(Text, Path.string()));
+    return LaunchReader(Path, Options).read(JsonNode::parse(Text, Path.string(), "bad-launch"));
   } catch (const std::bad_alloc &) {
     throw inputError("too-large", Path.string() + ": there is not enough memory for its buffers");
   }

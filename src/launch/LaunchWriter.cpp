@@ -1,8 +1,8 @@
 // Launch files are read and edited by people, so they are laid out by hand: a buffer to a line.
-#include "Node.h"
 #include "culprit/launch/LaunchFile.h"
 #include "culprit/launch/Npy.h"
 #include "culprit/support/Files.h"
+#include "culprit/support/JsonNode.h"
 #include "culprit/support/Text.h"
 
 #include <fmt/format.h>

@@ -2,12 +2,14 @@
 
 #include "Table.h"
 #include "culprit/interp/FloatNames.h"
+#include "culprit/oracle/Options.h"
 #include "culprit/support/Embedded.h"
 #include "culprit/support/Files.h"
-#include "culprit/support/Json.h"
+#include "culprit/support/JsonNode.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
+
+#include <climits>
 
 namespace culprit {
 std::span<const EmbeddedFile> oracleFiles();
@@ -23,133 +25,67 @@ const Names CommonPlaceholders = {"cpu", "kernel", "triple", "folder", "llvm"};
 const Names StagePlaceholders = {"input", "output"};
 const Names RunnerPlaceholders = {"image", "launch", "calls", "inputs", "outputs"};
 
-/// A value and the key that leads to it.
-class Field {
-public:
-  Field(const Json &Value, const std::string &File, std::string Key)
-      : Value(Value), File(File), Key(std::move(Key)) {}
+void convert(const JsonNode &N, std::string &Into) { Into = N.string(); }
+void convert(const JsonNode &N, bool &Into) { Into = N.boolean(); }
+void convert(const JsonNode &N, int &Into) { Into = static_cast<int>(N.integer(0, INT_MAX)); }
+template <class T> void convert(const JsonNode &N, std::vector<T> &Into) {
+  Into.clear();
+  for (const JsonNode &Item : N.items())
+    convert(Item, Into.emplace_back());
+}
 
-  [[noreturn]] void fail(const std::string &Problem) const {
-    throw inputError("bad-oracle", Key.empty() ? fmt::format("{}: {}", File, Problem)
-                                               : fmt::format("{}: {}: {}", File, Key, Problem));
+/// Leaves `Into` as it is if there is no such key.
+template <class T> void read(const JsonNode &N, std::string_view Key, T &Into) {
+  if (auto Found = N.find(Key))
+    convert(*Found, Into);
+}
+
+/// Whatever `Check` throws becomes a complaint about the node.
+template <class Work> void check(const JsonNode &N, Work Check) {
+  try {
+    Check();
+  } catch (const Error &Problem) {
+    N.fail(Problem.what());
   }
+}
 
-  std::vector<std::pair<std::string, Field>> members() const {
-    expect(Value.is_object(), "an object");
-    std::vector<std::pair<std::string, Field>> All;
-    for (const auto &Item : Value.items())
-      All.emplace_back(Item.key(), *find(Item.key()));
-    return All;
+/// The row of a table that this string names.
+template <class Row> const Row &choose(const JsonNode &N, std::span<const Row> Table) {
+  Names Known;
+  for (const Row &Candidate : Table) {
+    if (Candidate.Name == N.string())
+      return Candidate;
+    Known.emplace_back(Candidate.Name);
   }
+  N.fail(fmt::format("'{}' is not one of {}", N.string(), join(Known, ", ")));
+}
 
-  void allowOnly(const Names &Keys) const {
-    for (const auto &[Name, Member] : members())
-      if (std::ranges::count(Keys, Name) == 0)
-        Member.fail("unknown key" + suggestion(Name, Keys));
-  }
-
-  std::optional<Field> find(const std::string &Name) const {
-    expect(Value.is_object(), "an object");
-    if (!Value.contains(Name))
-      return std::nullopt;
-    return Field(Value.at(Name), File, Key.empty() ? Name : Key + "." + Name);
-  }
-
-  Field operator[](const std::string &Name) const {
-    auto Found = find(Name);
-    if (!Found)
-      fail(fmt::format("the key '{}' is missing", Name));
-    return *Found;
-  }
-
-  std::vector<Field> items() const {
-    expect(Value.is_array(), "a list");
-    std::vector<Field> All;
-    for (const Json &Item : Value)
-      All.emplace_back(Item, File, fmt::format("{}[{}]", Key, All.size()));
-    return All;
-  }
-
-  template <class T> T as() const {
-    if constexpr (std::is_same_v<T, std::string>)
-      expect(Value.is_string(), "a string");
-    else if constexpr (std::is_same_v<T, bool>)
-      expect(Value.is_boolean(), "true or false");
-    else
-      expect(Value.is_number_unsigned(), "a whole number");
-    return Value.get<T>();
-  }
-
-  /// A string, to which `Check` may object by throwing.
-  std::string checked(const std::function<void(const std::string &)> &Check) const {
-    auto Text = as<std::string>();
-    try {
-      Check(Text);
-    } catch (const Error &Problem) {
-      fail(Problem.what());
-    }
-    return Text;
-  }
-
-  /// Leaves `Into` as it is if there is no such key.
-  template <class T> void read(const std::string &Name, T &Into) const {
-    if (auto Found = find(Name))
-      Into = Found->as<T>();
-  }
-  template <class T> void read(const std::string &Name, std::vector<T> &Into) const {
-    if (auto Found = find(Name))
-      for (const Field &Item : Found->items())
-        Into.push_back(Item.as<T>());
-  }
-
-  /// The row of a table that this string names.
-  template <class Row> const Row &choose(std::span<const Row> Table) const {
-    auto Name = as<std::string>();
-    Names Known;
-    for (const Row &Candidate : Table) {
-      if (Candidate.Name == Name)
-        return Candidate;
-      Known.emplace_back(Candidate.Name);
-    }
-    fail(fmt::format("'{}' is not one of {}", Name, join(Known, ", ")));
-  }
-
-private:
-  void expect(bool Holds, const char *What) const {
-    if (!Holds)
-      fail(fmt::format("expected {}, found {}", What,
-                       Value.is_structured() ? Value.type_name() : formatJson(Value)));
-  }
-
-  const Json &Value;
-  const std::string &File;
-  std::string Key;
-};
-
-void readArguments(const Field &List, Step &Into, const Description &D, const Names &Own) {
+void readArguments(const JsonNode &List, Step &Into, const Description &D, const Names &Own) {
   Placeholders Known = D.Variables;
   for (const Names *Group : {&CommonPlaceholders, &Own})
     for (const std::string &Name : *Group)
       Known.emplace(Name, "");
-  for (const Field &Item : List.items())
-    Into.Arguments.push_back(Item.checked([&](const std::string &Text) { expand(Text, Known); }));
+  for (const JsonNode &Item : List.items()) {
+    const std::string &Text = Into.Arguments.emplace_back(Item.string());
+    check(Item, [&] { expand(Text, Known); });
+  }
 }
 
-void readCommand(const Field &F, Step &Into, const Description &D, const Names &Own) {
-  readArguments(F["command"], Into, D, Own);
+void readCommand(const JsonNode &N, Step &Into, const Description &D, const Names &Own) {
+  readArguments(N.get("command"), Into, D, Own);
   if (Into.Arguments.empty())
-    F["command"].fail("expected a program and its arguments, found an empty list");
-  F.read("crash_codes", Into.CrashCodes);
+    N.get("command").expected("a program and its arguments");
+  read(N, "crash_codes", Into.CrashCodes);
 }
 
 /// A step with a "command" needs no "kind".
-template <class Row> const Row &readKind(const Field &F, std::span<const Row> Table) {
-  if (F.find("command") && !F.find("kind"))
+template <class Row> const Row &readKind(const JsonNode &N, std::span<const Row> Table) {
+  if (N.find("command") && !N.find("kind"))
     return *std::ranges::find(Table, "command", &Row::Name);
-  return F["kind"].choose(Table);
+  return choose(N.get("kind"), Table);
 }
 
-StageSpec readStage(const Field &F, const Description &D) {
+StageSpec readStage(const JsonNode &N, const Description &D) {
   struct Part {
     std::string_view Name;
     Stage Id;
@@ -158,83 +94,88 @@ StageSpec readStage(const Field &F, const Description &D) {
       {"passes", Stage::Passes}, {"codegen", Stage::Codegen}, {"driver", Stage::Driver}};
 
   StageSpec S;
-  S.Kind = &readKind(F, stageKinds());
+  S.Kind = &readKind(N, stageKinds());
   S.Part = S.Kind->Part;
   S.Output = S.Kind->Output;
   if (S.Kind->Name == "command") {
-    F.allowOnly({"kind", "command", "part", "output", "llvm", "crash_codes"});
-    readCommand(F, S, D, StagePlaceholders);
-    S.Part = F["part"].choose<Part>(Parts).Id;
-    S.Output = F["output"].as<std::string>();
-    if (auto Major = F.find("llvm"))
-      S.Llvm = Major->as<unsigned>();
+    N.allowKeys({"kind", "command", "part", "output", "llvm", "crash_codes"});
+    readCommand(N, S, D, StagePlaceholders);
+    S.Part = choose<Part>(N.get("part"), Parts).Id;
+    S.Output = N.get("output").string();
+    if (auto Major = N.find("llvm"))
+      S.Llvm = Major->integer(0, INT_MAX);
   } else {
-    F.allowOnly({"kind", "flags", "output"});
-    if (auto Flags = F.find("flags"))
+    N.allowKeys({"kind", "flags", "output"});
+    if (auto Flags = N.find("flags"))
       readArguments(*Flags, S, D, {});
-    F.read("output", S.Output);
+    read(N, "output", S.Output);
   }
   if (S.Output.empty() || S.Output.starts_with('.') || S.Output.find('/') != std::string::npos)
-    F["output"].fail("expected the name of a file, with no folder");
+    N.get("output").fail("expected the name of a file, with no folder");
   if (!D.Stages.empty() && S.Part < D.Stages.back().Part)
-    F.fail(fmt::format("a stage of part '{}' cannot follow one of part '{}'", toString(S.Part),
+    N.fail(fmt::format("a stage of part '{}' cannot follow one of part '{}'", toString(S.Part),
                        toString(D.Stages.back().Part)));
   return S;
 }
 
-RunnerSpec readRunner(const Field &F, const Description &D) {
+RunnerSpec readRunner(const JsonNode &N, const Description &D) {
   RunnerSpec R;
-  R.Kind = &readKind(F, executors());
+  R.Kind = &readKind(N, executors());
   if (R.Kind->Name == "command") {
-    F.allowOnly({"kind", "command", "crash_codes", "gpu"});
-    readCommand(F, R, D, RunnerPlaceholders);
-    F.read("gpu", R.Gpu);
+    N.allowKeys({"kind", "command", "crash_codes", "gpu"});
+    readCommand(N, R, D, RunnerPlaceholders);
+    read(N, "gpu", R.Gpu);
   } else if (R.Kind->Name == "device") {
-    F.allowOnly({"kind", "api"});
-    R.Api = F["api"].as<std::string>();
+    N.allowKeys({"kind", "api"});
+    R.Api = N.get("api").string();
   } else {
-    F.allowOnly({"kind"});
+    N.allowKeys({"kind"});
   }
   if (!R.Kind->Launch && !D.Stages.empty() && D.Stages.back().Part != Stage::Passes)
-    F.fail("the interpreter runs IR, so every stage must be of part 'passes'");
+    N.fail("the interpreter runs IR, so every stage must be of part 'passes'");
   return R;
 }
 
 Description parseDescription(std::string_view Text, const fs::path &Path) {
-  std::string File = Path.string();
-  Json Document = parseJson(Text, File);
-  Field Root(Document, File, "");
-  Root.allowOnly({"$schema", "schema", "name", "summary", "targets", "rank", "passes", "cpu",
-                  "cpus", "variables", "floats", "stages", "runner", "remedy",
+  JsonNode Root = JsonNode::parse(Text, Path.string(), "bad-oracle");
+  Root.allowKeys({"$schema", "schema", "name", "summary", "targets", "rank", "passes", "cpu",
+                  "cpus", "variables", "floats", "unoptimized", "stages", "runner", "remedy",
                   "untested_on_hardware"});
-  if (auto Version = Root.find("schema"); Version && Version->as<int>() != Schema)
+  if (auto Version = Root.find("schema"); Version && Version->integer(0, INT_MAX) != Schema)
     Version->fail(fmt::format("this release reads only version {}", Schema));
 
   Description D{.Name = Path.stem().string(), .Folder = fs::absolute(Path).parent_path()};
-  Root.read("name", D.Name);
-  Root.read("summary", D.Summary);
-  Root.read("rank", D.Rank);
-  Root.read("passes", D.Passes);
-  Root.read("cpu", D.Cpu);
-  Root.read("cpus", D.Cpus);
+  read(Root, "name", D.Name);
+  read(Root, "summary", D.Summary);
+  read(Root, "rank", D.Rank);
+  read(Root, "passes", D.Passes);
+  read(Root, "cpu", D.Cpu);
+  read(Root, "cpus", D.Cpus);
   if (auto Floats = Root.find("floats"))
-    for (const Field &Item : Floats->items())
-      D.Floats.push_back(Item.checked(interp::checkFloatModelName));
-  Root.read("remedy", D.Remedy);
-  Root.read("untested_on_hardware", D.UntestedOnHardware);
-  if (auto Targets = Root.find("targets"))
-    for (const Field &Item : Targets->items())
-      D.Targets.push_back(Item.choose(target::allTargets()).Id);
-  if (auto Variables = Root.find("variables"))
-    for (const auto &[Name, Default] : Variables->members()) {
-      for (const Names *Taken : {&CommonPlaceholders, &StagePlaceholders, &RunnerPlaceholders})
-        if (std::ranges::count(*Taken, Name))
-          Default.fail("this name is that of a built-in placeholder");
-      D.Variables[Name] = Default.as<std::string>();
+    for (const JsonNode &Item : Floats->items()) {
+      const std::string &Name = D.Floats.emplace_back(Item.string());
+      check(Item, [&] { interp::checkFloatModelName(Name); });
     }
-  for (const Field &Item : Root["stages"].items())
+  if (auto Options = Root.find("unoptimized")) {
+    convert(*Options, D.Unoptimized);
+    check(*Options, [&] { withArguments({}, D.Unoptimized); });
+  }
+  read(Root, "remedy", D.Remedy);
+  read(Root, "untested_on_hardware", D.UntestedOnHardware);
+  if (auto Targets = Root.find("targets"))
+    for (const JsonNode &Item : Targets->items())
+      D.Targets.push_back(choose(Item, target::allTargets()).Id);
+  if (auto Variables = Root.find("variables"))
+    for (const JsonNode &Default : Variables->members()) {
+      for (const Names *Taken : {&CommonPlaceholders, &StagePlaceholders, &RunnerPlaceholders})
+        if (std::ranges::count(*Taken, Default.key()))
+          Default.fail("this name is that of a built-in placeholder");
+      D.Variables[Default.key()] = Default.string();
+    }
+  JsonNode Stages = Root.get("stages");
+  for (const JsonNode &Item : Stages.items())
     D.Stages.push_back(readStage(Item, D));
-  D.Runner = readRunner(Root["runner"], D);
+  D.Runner = readRunner(Root.get("runner"), D);
   return D;
 }
 

@@ -45,6 +45,8 @@ struct Description {
   std::vector<std::string> Cpus; ///< Those worth trying when no bug shows.
   std::map<std::string, std::string> Variables;
   std::vector<std::string> Floats; ///< For `interp::Options::FloatModel`.
+  /// The options of a second route, whose outputs show where to look in a sampled launch.
+  std::vector<std::string> Unoptimized{"--passes="};
   std::vector<StageSpec> Stages;
   RunnerSpec Runner;
   std::string Remedy; ///< How to get what it needs.

@@ -45,7 +45,8 @@ protected:
 
 TEST_F(OwnOracle, AMistakeIsReportedByKey) {
   const std::pair<const char *, const char *> Rows[] = {
-      {R"({"stagse": []})", "stagse: unknown key; did you mean 'stages'"},
+      {R"({"stagse": []})", "unknown key 'stagse'; did you mean 'stages'"},
+      {R"({"unoptimized": ["--lc-flag=-O0"]})", "unoptimized: there is no oracle option 'lc-flag'"},
       {R"({"stages": []})", "the key 'runner' is missing"},
       {R"({"schema": 2})", "schema: this release reads only version 1"},
       {R"({"targets": ["ptx"]})", "targets[0]: 'ptx' is not one of"},

@@ -14,12 +14,25 @@ namespace culprit::launch {
 
 using Dim3 = std::array<uint32_t, 3>;
 constexpr uint64_t volume(const Dim3 &D) { return uint64_t(D[0]) * D[1] * D[2]; }
+/// The points of a grid or block are numbered along x first.
+constexpr uint64_t numberIn(const Dim3 &Extent, const Dim3 &Id) {
+  return Id[0] + Extent[0] * (Id[1] + uint64_t(Extent[1]) * Id[2]);
+}
+constexpr Dim3 positionIn(const Dim3 &Extent, uint64_t Number) {
+  return {static_cast<uint32_t>(Number % Extent[0]),
+          static_cast<uint32_t>(Number / Extent[0] % Extent[1]),
+          static_cast<uint32_t>(Number / Extent[0] / Extent[1])};
+}
 
 /// The address of a buffer plus `Offset`, stored in 8 bytes at byte `At` of other data.
 struct Pointer {
   uint64_t At = 0;
   std::string Buffer;
   int64_t Offset = 0;
+
+  bool covers(uint64_t Start, uint64_t Size) const {
+    return Start < At + sizeof(uint64_t) && At < Start + Size;
+  }
 };
 
 /// A device buffer, or a variable of the module that the host sets or reads.

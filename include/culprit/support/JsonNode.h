@@ -8,17 +8,18 @@
 #include <variant>
 #include <vector>
 
-namespace culprit::launch {
+namespace culprit {
 
 /// A JSON value that knows its place in the file, so that every complaint about it can give that.
 /// An accessor for the wrong kind of value throws such a complaint. A node must outlive those that
 /// were taken from it.
-class Node {
+class JsonNode {
 public:
-  /// As `Arg` holds numbers. "-0" is a double.
+  /// An integer is signed only if it is negative. "-0" is a double.
   using Number = std::variant<int64_t, uint64_t, double>;
 
-  static Node parse(std::string_view Text, const std::string &File);
+  /// Complaints about the document are errors of this kind.
+  static JsonNode parse(std::string_view Text, const std::string &File, const char *ErrorKind);
 
   /// Throws an input error: "k.json: buffers.x.values[3]: `Cause`".
   [[noreturn]] void fail(const std::string &Cause) const;
@@ -39,24 +40,26 @@ public:
   double real() const;
 
   size_t size() const;
-  Node operator[](size_t Index) const;
+  JsonNode operator[](size_t Index) const;
+  std::vector<JsonNode> items() const &;
+  std::vector<JsonNode> items() const && = delete;
 
   /// The key of this value in its object.
   const std::string &key() const { return *Key; }
-  std::vector<Node> members() const;
-  std::optional<Node> find(std::string_view Name) const;
-  Node get(std::string_view Name) const;
+  std::vector<JsonNode> members() const;
+  std::optional<JsonNode> find(std::string_view Name) const;
+  JsonNode get(std::string_view Name) const;
   /// Fails on any other key, and suggests the nearest.
   void allowKeys(const std::vector<std::string> &Known) const;
 
 private:
   struct Document;
-  Node(const Json &Value, const Node *Parent, const std::string *Key, size_t Index)
+  JsonNode(const Json &Value, const JsonNode *Parent, const std::string *Key, size_t Index)
       : Value(&Value), Parent(Parent), Key(Key), Index(Index) {}
   std::string place() const;
 
   const Json *Value;
-  const Node *Parent;
+  const JsonNode *Parent;
   const std::string *Key;
   size_t Index;
   std::shared_ptr<const Document> Root; ///< Only in the topmost node.
@@ -65,4 +68,4 @@ private:
 /// The text as a JSON string, with its quotes.
 std::string quoteJson(const std::string &Text);
 
-} // namespace culprit::launch
+} // namespace culprit

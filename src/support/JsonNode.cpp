@@ -1,4 +1,4 @@
-#include "Node.h"
+#include "culprit/support/JsonNode.h"
 
 #include "culprit/support/Diagnostic.h"
 #include "culprit/support/Text.h"
@@ -9,21 +9,22 @@
 #include <algorithm>
 #include <cmath>
 
-namespace culprit::launch {
+namespace culprit {
 
-struct Node::Document {
+struct JsonNode::Document {
   Json Value;
   std::string File;
+  const char *ErrorKind;
 };
 
-Node Node::parse(std::string_view Text, const std::string &File) {
-  auto Parsed = std::make_shared<const Document>(Document{parseJson(Text, File), File});
-  Node Top(Parsed->Value, nullptr, nullptr, 0);
+JsonNode JsonNode::parse(std::string_view Text, const std::string &File, const char *ErrorKind) {
+  auto Parsed = std::make_shared<const Document>(Document{parseJson(Text, File), File, ErrorKind});
+  JsonNode Top(Parsed->Value, nullptr, nullptr, 0);
   Top.Root = std::move(Parsed);
   return Top;
 }
 
-std::string Node::place() const {
+std::string JsonNode::place() const {
   if (!Parent)
     return Root->File;
   if (!Key)
@@ -31,15 +32,18 @@ std::string Node::place() const {
   return Parent->place() + (Parent->Parent ? "." : ": ") + *Key;
 }
 
-void Node::fail(const std::string &Cause) const {
+void JsonNode::fail(const std::string &Cause) const {
   constexpr size_t Longest = 400;
   std::string Place = place();
   if (Place.size() > Longest)
     Place = Place.substr(0, Longest) + "...";
-  throw inputError("bad-launch", Place + ": " + Cause);
+  const JsonNode *Top = this;
+  while (Top->Parent)
+    Top = Top->Parent;
+  throw inputError(Top->Root->ErrorKind, Place + ": " + Cause);
 }
 
-void Node::expected(std::string_view What) const {
+void JsonNode::expected(std::string_view What) const {
   std::string Found = isList()     ? "a list of " + std::to_string(Value->size())
                       : isObject() ? "an object"
                       : isString() ? quoteJson(string().substr(0, 60))
@@ -47,24 +51,24 @@ void Node::expected(std::string_view What) const {
   fail(fmt::format("expected {}, found {}", What, Found));
 }
 
-bool Node::isNull() const { return Value->is_null(); }
-bool Node::isString() const { return Value->is_string(); }
-bool Node::isList() const { return Value->is_array(); }
-bool Node::isObject() const { return Value->is_object(); }
+bool JsonNode::isNull() const { return Value->is_null(); }
+bool JsonNode::isString() const { return Value->is_string(); }
+bool JsonNode::isList() const { return Value->is_array(); }
+bool JsonNode::isObject() const { return Value->is_object(); }
 
-bool Node::boolean() const {
+bool JsonNode::boolean() const {
   if (!Value->is_boolean())
     expected("true or false");
   return Value->get<bool>();
 }
 
-const std::string &Node::string() const {
+const std::string &JsonNode::string() const {
   if (!isString())
     expected("a string");
   return Value->get_ref<const std::string &>();
 }
 
-std::optional<Node::Number> Node::number() const {
+std::optional<JsonNode::Number> JsonNode::number() const {
   if (Value->is_boolean())
     return uint64_t(Value->get<bool>());
   if (Value->is_number_unsigned())
@@ -77,13 +81,13 @@ std::optional<Node::Number> Node::number() const {
   return std::nullopt;
 }
 
-double Node::real() const {
+double JsonNode::real() const {
   if (!Value->is_number())
     expected("a number");
   return Value->get<double>();
 }
 
-int64_t Node::integer(int64_t Min, int64_t Max) const {
+int64_t JsonNode::integer(int64_t Min, int64_t Max) const {
   if (Value->is_number() && std::trunc(real()) == real() && std::fabs(real()) < 0x1p63)
     if (auto Whole = Value->get<int64_t>(); Min <= Whole && Whole <= Max)
       return Whole;
@@ -92,38 +96,45 @@ int64_t Node::integer(int64_t Min, int64_t Max) const {
                               : fmt::format("a whole number from {} to {}", Min, Max));
 }
 
-size_t Node::size() const {
+size_t JsonNode::size() const {
   if (!isList())
     expected("a list");
   return Value->size();
 }
 
-Node Node::operator[](size_t At) const { return {(*Value)[At], this, nullptr, At}; }
+JsonNode JsonNode::operator[](size_t At) const { return {(*Value)[At], this, nullptr, At}; }
 
-std::vector<Node> Node::members() const {
+std::vector<JsonNode> JsonNode::items() const & {
+  std::vector<JsonNode> Items;
+  for (size_t At = 0, Count = size(); At < Count; ++At)
+    Items.push_back((*this)[At]);
+  return Items;
+}
+
+std::vector<JsonNode> JsonNode::members() const {
   if (!isObject())
     expected("an object");
-  std::vector<Node> Members;
+  std::vector<JsonNode> Members;
   for (const auto &[Name, Member] : Value->get_ref<const Json::object_t &>())
     Members.push_back({Member, this, &Name, 0});
   return Members;
 }
 
-std::optional<Node> Node::find(std::string_view Name) const {
-  for (const Node &Member : members())
+std::optional<JsonNode> JsonNode::find(std::string_view Name) const {
+  for (const JsonNode &Member : members())
     if (Member.key() == Name)
       return Member;
   return std::nullopt;
 }
 
-Node Node::get(std::string_view Name) const {
+JsonNode JsonNode::get(std::string_view Name) const {
   if (auto Member = find(Name))
     return *Member;
   fail(fmt::format("the key '{}' is missing", Name));
 }
 
-void Node::allowKeys(const std::vector<std::string> &Known) const {
-  for (const Node &Member : members()) {
+void JsonNode::allowKeys(const std::vector<std::string> &Known) const {
+  for (const JsonNode &Member : members()) {
     if (std::ranges::find(Known, Member.key()) != Known.end())
       continue;
     std::string Hint = suggestion(Member.key(), Known);
@@ -136,4 +147,4 @@ std::string quoteJson(const std::string &Text) {
   return Json(Text).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-} // namespace culprit::launch
+} // namespace culprit
