@@ -126,6 +126,10 @@ public:
                              " beyond our tolerance for fast-math flags and approximate "
                              "functions, which admit no true bound"}
                   .add("try", "--rtol or --atol, to say what counts as wrong")};
+    if (R.Counts.Exact + R.Counts.Bounded == 0 && R.UncheckedGroups)
+      return {Verdict::Inconclusive,
+              Diagnostic{"nothing-to-compare", "the sample of groups decides no element"}.add(
+                  "try", WholeGridAdvice)};
     if (R.Counts.Exact + R.Counts.Bounded == 0 && !comparesText())
       return {Verdict::Inconclusive,
               {"nothing-to-compare",
@@ -171,7 +175,7 @@ Comparison judgeStop(const Reference &R, const Run &Changed, bool OwnLimit) {
     D.Message = "the changed kernel has " + D.Message;
     D.add("kind", std::exchange(D.Kind, Why.From == Cause::Widening ? WideningKind
                                                                     : "new-undefined-behavior"));
-    return {Verdict::Mismatch, D};
+    return {.Result = Verdict::Mismatch, .Why = D, .FailedThread = Why.Thread};
   }
   if (D.Kind == "trap")
     return {Verdict::Fault, D};
@@ -249,10 +253,7 @@ Comparison checkRefinement(const Reference &R, const Module &Changed, const laun
   Options Bounded = O;
   Bounded.Limit.Steps = std::min(O.Limit.Steps, R.Steps * MaxSlowdown + MinStepsForHang);
   launch::BoundLaunch SameGroups = L;
-  if (R.UncheckedGroups && !R.Buffers.empty()) {
-    const Contents &Any = R.Buffers.front().data();
-    SameGroups.CheckGroups = Any.Threads->groupsFrom(Any.MainThreads);
-  }
+  SameGroups.CheckGroups = R.CheckedGroups;
   Comparison Result;
   for (unsigned Round = 0; Round <= extraRounds(R.Steps); ++Round) {
     Run Next =

@@ -52,8 +52,10 @@ std::optional<Stop> objection(const Run &R, bool IsFirst) {
   if (Seen.Unknowable && R.M->UncheckedGroups)
     return Stop{
         Verdict::Inconclusive,
-        {"unchecked-groups",
-         "what the groups that were not run do decides a branch or an address in the others"}};
+        Diagnostic{
+            "unchecked-groups",
+            "what the groups that were not run do decides a branch or an address in the others"}
+            .add("try", WholeGridAdvice)};
   std::optional<Stop> Why = R.Stopped ? R.Stopped : checkOutputs(R);
   // An interval may hold values that no device gives.
   if (Why && Why->Result == Verdict::Invalid && (Seen.Unknowable || (!IsFirst && Seen.Rounded))) {
@@ -71,7 +73,7 @@ void fill(Reference &R, std::vector<Contents> Buffers) {
         continue;
       Part->Stores = {};
       for (auto [I, Writer] : enumerate(Part->Writers)) {
-        if (!Writer)
+        if (!Writer || !Buffer.ownBits(Number * Buffer.perPart() + I))
           continue;
         Kind How = Part->Outcomes.empty() ? Kind::Exact : Part->Outcomes[I].Allowed.How;
         ++(How == Kind::Free      ? R.Counts.Free
@@ -92,10 +94,11 @@ Reference begin(const Run &First) {
               .WritesRaced = First.seen().WritesRaced,
               .UncheckedGroups = M.UncheckedGroups};
   if (M.UncheckedGroups) {
-    uint64_t All = launch::volume(M.Dispatch->Grid);
+    R.CheckedGroups = M.Threads.groupsFrom(M.Race.Now.DispatchStart);
     R.Notes.push_back(
-        fmt::format("{} of {} were interpreted; what the others read and write is unchecked",
-                    All - M.UncheckedGroups, plural(All, "group")));
+        fmt::format("the reference is a sample of {} of {}, and says nothing of the others",
+                    fmt::group_digits(R.CheckedGroups.size()),
+                    plural(launch::volume(M.Dispatch->Grid), "group")));
   }
   return R;
 }
@@ -116,7 +119,7 @@ Reference interpret(const Module &M, const launch::BoundLaunch &L, const Options
     launch::BoundLaunch Fewer = L;
     const launch::Dim3 &Grid = L.Dispatches.back().Grid;
     for (uint64_t Index : sampleGroups(launch::volume(Grid), Affordable, O.Seed))
-      Fewer.CheckGroups.push_back(positionIn(Grid, Index));
+      Fewer.CheckGroups.push_back(launch::positionIn(Grid, Index));
     return interpret(M, Fewer, O);
   }
   Reference R = begin(First);

@@ -112,6 +112,36 @@ TEST(LargeGrids, CompareOnlyWhatTheChosenGroupsDecide) {
             "unchecked-groups");
 }
 
+TEST(Races, NameAThreadOfAGroupThatStartsLater) {
+  Reference R = onGrid("%j = xor i32 %i, 7\n%q = getelementptr i32, ptr %out, i32 %j\n"
+                       "%x = load i32, ptr %q\n%y = add i32 %x, 1\nstore i32 %y, ptr %p",
+                       R"("grid": [4], "block": [2])", "i32", 8)
+                    .run();
+  EXPECT_THAT(R.Why.str(), HasSubstr("thread (0,0,0) of group (0,0,0)"));
+  EXPECT_THAT(R.Why.str(), HasSubstr("thread (1,0,0) of group (3,0,0)"));
+}
+
+TEST(LargeGrids, LeaveTheOtherBytesOfAnElementToOtherGroups) {
+  const char *Body = "%q = getelementptr i8, ptr %out, i32 %i\nstore i8 7, ptr %q";
+  const char *Launch = R"("grid": [4], "check_groups": [[2]])";
+  auto Bits = [](uint32_t Word) { return device(ElementType::I32, {double(Word)}); };
+  for (const char *Type : {"i32", "f32"}) {
+    Reference R = onGrid(Body, Launch, Type, 1).run();
+    EXPECT_EQ(compare(R, Bits(0x07070707)).Result, Verdict::Match) << Type;
+    EXPECT_EQ(compare(R, Bits(0x07080707)).Result, Verdict::Mismatch) << Type;
+  }
+}
+
+TEST(LargeGrids, MayOverwriteWhatAnEarlierDispatchLeft) {
+  Reference R = onGrid("%x = add i32 %i, %n\nstore i32 %x, ptr %p",
+                       R"("grid": [4], "check_groups": [[2]],
+                          "before": [{"block": [4], "args": ["out"]}])")
+                    .run();
+  EXPECT_EQ(R.Counts.Exact, 1U);
+  EXPECT_EQ(compare(R, device(ElementType::I32, {1, 2, 3, 4})).Result, Verdict::Match);
+  EXPECT_EQ(compare(R, device(ElementType::I32, {1, 2, 6, 4})).Result, Verdict::Mismatch);
+}
+
 TEST(LargeGrids, AreSampledIfTheyWouldTakeTooManyStepsUnlessTheLimitWasLowered) {
   Kernel K = onGrid(R"(br label %loop
                      loop:
@@ -132,6 +162,20 @@ TEST(LargeGrids, AreSampledIfTheyWouldTakeTooManyStepsUnlessTheLimitWasLowered) 
 TEST(LargeGrids, CostMemoryOnlyForWhatIsTouched) {
   Kernel K = onGrid("store i32 %i, ptr %p", R"("block": [64])", "i32", 1 << 22);
   EXPECT_EQ(K.run({.Limit = {.MemoryBytes = 1 << 20}}).Counts.Exact, 64U);
+}
+
+TEST(Launches, CannotKnowTheAddressOfAStackSlot) {
+  auto WithSlot = [](const std::string &Body) {
+    return onGrid("%slot = alloca i64\nstore i64 5, ptr %slot\n" + Body, R"("grid": [1])", "u64");
+  };
+  uint64_t Address = WithSlot("store ptr %slot, ptr %out").run().Buffers.at(0).at(0).Bits;
+  ASSERT_NE(Address, 0U);
+  Reference Guessed =
+      WithSlot(fmt::format("%x = load i64, ptr inttoptr (i64 {} to ptr)\nstore i64 %x, ptr %out",
+                           Address))
+          .run();
+  EXPECT_EQ(Guessed.Result, Verdict::Invalid);
+  EXPECT_EQ(Guessed.Why.Kind, "out-of-bounds");
 }
 
 TEST(Launches, RunInTurnOnTheSameBuffers) {

@@ -23,6 +23,7 @@ struct Comparison {
   Diagnostic Why;
   std::vector<Difference> Differences; ///< The first `MaxDifferences`.
   uint64_t DifferenceCount = 0;
+  std::optional<ThreadId> FailedThread; ///< In which a changed kernel has undefined behaviour.
 };
 constexpr size_t MaxDifferences = 4096;
 

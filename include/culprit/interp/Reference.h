@@ -40,6 +40,8 @@ public:
   Element at(uint64_t Index) const;
   /// The thread of the main dispatch that last wrote the element.
   std::optional<ThreadId> writer(uint64_t Index) const;
+  /// The elements that have such a writer, in ascending order.
+  std::vector<uint64_t> written() const;
   const Data &data() const { return *D; }
 
 private:
@@ -50,6 +52,8 @@ private:
 struct ElementCounts {
   uint64_t Exact = 0, Bounded = 0, Free = 0;
 };
+
+constexpr const char *WholeGridAdvice = "a --max-threads that lets the whole grid be interpreted";
 
 /// It refers to no LLVM object, so it may outlive its module.
 struct Reference {
@@ -67,6 +71,7 @@ struct Reference {
   /// Threads wrote different values to one place in no order, though no result depends on it.
   bool WritesRaced = false;
   uint64_t UncheckedGroups = 0;
+  std::vector<launch::Dim3> CheckedGroups; ///< The others, if any is unchecked.
   std::vector<std::string> Notes;
 };
 

@@ -184,6 +184,8 @@ void Memory::release(const Object &O, std::vector<Page> &Pages) {
 }
 
 Object *Memory::find(uint64_t Address, const Stack &Own) {
+  // An address from the launch or from a constant may hit an object only in this run.
+  C.Seen.Exposed = true;
   auto Holds = [&](uint32_t Id) {
     return Address - (*this)[Id].Base < std::max<uint64_t>((*this)[Id].Size, 1);
   };

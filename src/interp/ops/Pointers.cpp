@@ -116,6 +116,17 @@ void emitQuickOffset(Emitter &E, Slot Result, Slot Base, ArrayRef<Term> Terms, u
   O.Code = MayGoBack;
 }
 
+/// A lane that is no whole number of bytes has no address, yet older passes make such offsets. LLVM
+/// steps by the lane's size in memory: with its padding in older releases, and now without.
+TypeSize strideOf(const gep_type_iterator &It, const DataLayout &DL) {
+  Type *Element = It.getIndexedType();
+  if (!It.isVector() || DL.typeSizeEqualsStoreSize(Element))
+    return It.getSequentialElementStride(DL);
+  if (DL.getTypeStoreSize(Element) != DL.getTypeAllocSize(Element))
+    throw unsupportedOperation("an offset in a vector whose lanes are not whole bytes");
+  return DL.getTypeStoreSize(Element);
+}
+
 void decodeOffset(Emitter &E, const GEPOperator &Gep, Reg Result) {
   unsigned Space = Gep.getPointerAddressSpace(), Width = E.width(Result);
   if (E.DL.getIndexSizeInBits(Space) != Width)
@@ -132,7 +143,7 @@ void decodeOffset(Emitter &E, const GEPOperator &Gep, Reg Result) {
         Terms.push_back({E.constant(exact(1)), Width, Offset, 1});
         continue;
       }
-      TypeSize Stride = It.getSequentialElementStride(E.DL);
+      TypeSize Stride = strideOf(It, E.DL);
       if (Stride.isScalable())
         throw unsupportedOperation("an offset in scalable vectors");
       Reg Index = E.reg(It.getOperand()).lane(I);

@@ -49,6 +49,10 @@ void collectPage(Machine &M, Object &O, uint64_t Number, Contents &Into) {
   Part.Bytes.assign(reinterpret_cast<const char *>(P.Bytes), Bytes);
   Part.Writers.resize(Count);
   Part.Stores.resize(Count);
+  Part.OwnBytes.resize(Into.SkippedGroups ? Count : 0);
+  for (uint64_t At = 0; P.Writes && Into.SkippedGroups && At < Count * Size; ++At)
+    if (P.Writes[At >> P.Grain].Latest.Thread >= Into.MainThreads)
+      Part.OwnBytes[At / Size] |= 1U << At % Size;
   for (uint64_t I = 0; P.Writes && I < Count; ++I) {
     for (uint64_t Cell = I * Size >> P.Grain; Cell <= (I * Size + Size - 1) >> P.Grain; ++Cell) {
       if (P.Writes[Cell].Latest.Thread) {
@@ -94,6 +98,17 @@ bool Contents::isWritten(uint64_t Index) const {
   return P && P->Writers[Index % perPart()];
 }
 
+uint64_t Contents::ownBits(uint64_t Index) const {
+  if (!SkippedGroups)
+    return lowBits(launch::sizeOf(Type) * 8);
+  const Part *P = Parts[Index / perPart()].get();
+  uint8_t Own = P && !P->OwnBytes.empty() ? P->OwnBytes[Index % perPart()] : 0;
+  uint64_t Bits = 0;
+  for (unsigned Byte = 0; Own >> Byte; ++Byte)
+    Bits |= uint64_t(Own >> Byte & 1) * 0xff << Byte * 8;
+  return Bits;
+}
+
 Outcome Contents::at(uint64_t Index) const {
   const Part *P = Parts[Index / perPart()].get();
   uint64_t I = Index % perPart();
@@ -101,8 +116,12 @@ Outcome Contents::at(uint64_t Index) const {
                    : P->Outcomes.empty()
                        ? plainOutcome(Type, launch::loadElement(P->Bytes, Type, I), P->Writers[I])
                        : P->Outcomes[I];
-  if (UnwrittenIsOpen && Result.Allowed.How == Kind::Unwritten)
-    Result.Allowed = {Kind::Free, Result.Allowed.Bits};
+  Element &Allowed = Result.Allowed;
+  uint64_t Own = ownBits(Index);
+  if (UnwrittenIsOpen && Allowed.How == Kind::Unwritten)
+    Allowed = {Kind::Free, Allowed.Bits};
+  else if (Own != lowBits(launch::sizeOf(Type) * 8))
+    Allowed = {Allowed.Mask & Own ? Kind::Exact : Kind::Free, Allowed.Bits, Allowed.Mask & Own};
   return Result;
 }
 
@@ -136,7 +155,7 @@ std::vector<Contents> collectContents(Machine &M) {
     Into.Parts.resize(O.Pages.size());
     Into.Threads = Threads;
     Into.MainThreads = M.Race.Now.DispatchStart;
-    Into.UnwrittenIsOpen = M.UncheckedGroups != 0;
+    Into.UnwrittenIsOpen = Into.SkippedGroups = M.UncheckedGroups != 0;
     for (uint64_t Number = 0; Number < O.Pages.size(); ++Number)
       if (O.Pages[Number].Own || !O.Initial)
         collectPage(M, O, Number, Into);
@@ -155,6 +174,15 @@ std::optional<ThreadId> BufferState::writer(uint64_t Index) const {
   if (Number < D->MainThreads)
     return std::nullopt;
   return D->Threads->idOf(Number);
+}
+
+std::vector<uint64_t> BufferState::written() const {
+  std::vector<uint64_t> Indices;
+  for (auto [Number, Part] : enumerate(D->Parts))
+    for (size_t I = 0; Part && I < Part->Writers.size(); ++I)
+      if (Part->Writers[I] >= D->MainThreads)
+        Indices.push_back(Number * D->perPart() + I);
+  return Indices;
 }
 
 } // namespace culprit::interp

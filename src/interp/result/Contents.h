@@ -20,7 +20,10 @@ struct BufferState::Data {
     std::string Bytes;
     std::vector<uint32_t> Writers;    ///< Per element; 0 if it is unwritten.
     std::vector<const void *> Stores; ///< Tells the writing instructions apart. Not to be followed.
-    std::vector<Outcome> Outcomes;    ///< Empty while all are exact or unwritten.
+    /// With skipped groups: per element, a bit for each byte that the main dispatch wrote. Any
+    /// other may have been written by a group that was not run.
+    std::vector<uint8_t> OwnBytes;
+    std::vector<Outcome> Outcomes; ///< Empty while all are exact or unwritten.
   };
 
   std::string Name;
@@ -32,10 +35,13 @@ struct BufferState::Data {
   uint32_t MainThreads = 0; ///< The number of the main dispatch's first thread.
   /// Groups that were not run, or choices that were not tried, may write any element.
   bool UnwrittenIsOpen = false;
+  bool SkippedGroups = false;
 
   uint64_t count() const { return Size / launch::sizeOf(Type); }
   uint64_t perPart() const { return PageSize / launch::sizeOf(Type); }
   bool isWritten(uint64_t Index) const;
+  /// The bits of the element that no skipped group can have written last.
+  uint64_t ownBits(uint64_t Index) const;
   Outcome at(uint64_t Index) const;
   void set(uint64_t Index, const Outcome &To);
   /// Makes the part from `Initial` if there is none.

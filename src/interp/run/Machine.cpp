@@ -10,22 +10,16 @@ using namespace llvm;
 
 namespace culprit::interp {
 
-launch::Dim3 positionIn(const launch::Dim3 &Extent, uint64_t Index) {
-  return {static_cast<uint32_t>(Index % Extent[0]),
-          static_cast<uint32_t>(Index / Extent[0] % Extent[1]),
-          static_cast<uint32_t>(Index / Extent[0] / Extent[1])};
-}
-
-uint32_t Roster::add(const launch::Dim3 &Group, const launch::Dim3 &Block) {
+void Roster::add(const launch::Dim3 &Group, const launch::Dim3 &Block) {
   Groups.push_back({Next, Group, Block});
-  return std::exchange(Next, Next + launch::volume(Block));
+  Next += launch::volume(Block);
 }
 
 ThreadId Roster::idOf(uint32_t Number) const {
   auto After = partition_point(Groups, [&](const Entry &E) { return E.First <= Number; });
   assert(After != Groups.begin() && "no thread has this number");
   const Entry &Own = *std::prev(After);
-  return {Own.Group, positionIn(Own.Block, Number - Own.First)};
+  return {Own.Group, launch::positionIn(Own.Block, Number - Own.First)};
 }
 
 std::vector<launch::Dim3> Roster::groupsFrom(uint32_t Number) const {

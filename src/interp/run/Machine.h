@@ -9,11 +9,10 @@ namespace culprit::interp {
 /// Turns the numbers of threads back into their ids.
 class Roster {
 public:
-  /// Gives the number of the group's first thread.
-  uint32_t add(const launch::Dim3 &Group, const launch::Dim3 &Block);
+  void add(const launch::Dim3 &Group, const launch::Dim3 &Block);
   uint32_t next() const { return Next; }
   ThreadId idOf(uint32_t Number) const;
-  /// Those that were started from this thread on.
+  /// Those from this thread on.
   std::vector<launch::Dim3> groupsFrom(uint32_t Number) const;
 
 private:
@@ -24,9 +23,6 @@ private:
   std::vector<Entry> Groups;
   uint32_t Next = 1;
 };
-
-/// The position of the `Index`th point of a grid or block, counting along x first.
-launch::Dim3 positionIn(const launch::Dim3 &Extent, uint64_t Index);
 
 struct RunPlan {
   Choices Choose;

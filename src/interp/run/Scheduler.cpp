@@ -44,6 +44,10 @@ Scheduler::Scheduler(Machine &M, bool IsMain)
   chooseGroups(IsMain);
   if (Chosen.size() * GroupSize > UINT32_MAX - M.Threads.next())
     M.C.inconclusive("thread-limit", "the interpreter cannot run more than 2^32 threads");
+  // A race may be with a thread that has yet to start.
+  FirstNumber = M.Threads.next();
+  for (uint64_t Index : Chosen)
+    M.Threads.add(launch::positionIn(Dispatch.Grid, Index), Dispatch.Block);
 }
 
 Scheduler::~Scheduler() {
@@ -59,12 +63,14 @@ void Scheduler::chooseGroups(bool IsMain) {
   std::set<uint64_t> Sample;
   for (const launch::Dim3 &Id : M.Launch.CheckGroups)
     if (IsMain && Id[0] < Grid[0] && Id[1] < Grid[1] && Id[2] < Grid[2])
-      Sample.insert(Id[0] + Grid[0] * (Id[1] + uint64_t(Grid[1]) * Id[2]));
+      Sample.insert(launch::numberIn(Grid, Id));
   if (Sample.empty() && Count > Allowed) {
     if (!IsMain)
-      M.C.inconclusive("thread-limit",
-                       fmt::format("@{} runs before the main launch with more than {}",
-                                   Dispatch.Kernel, plural(M.Settings.Limit.Threads, "thread")));
+      M.C.inconclusive(
+          "thread-limit",
+          fmt::format(
+              "@{} runs before the main launch with more than {}, the limit of --max-threads",
+              Dispatch.Kernel, plural(M.Settings.Limit.Threads, "thread")));
     Sample = sampleGroups(Count, Allowed / SampleFraction, M.Settings.Seed);
   }
   std::vector<uint64_t> Sorted(Sample.begin(), Sample.end());
@@ -74,21 +80,21 @@ void Scheduler::chooseGroups(bool IsMain) {
   M.Use.SkipsGroups = M.UncheckedGroups != 0;
 }
 
-void Scheduler::startGroup(uint64_t Index) {
+void Scheduler::startGroup(size_t Place) {
   if (Spare.empty()) {
     M.Mem.charge(GroupSize * sizeof(Thread));
     Group &Fresh = Spare.emplace_back();
     Fresh.Threads.resize(GroupSize);
     for (auto [Number, T] : enumerate(Fresh.Threads)) {
       T.Index = Number;
-      T.Id.Thread = positionIn(Dispatch.Block, Number);
+      T.Id.Thread = launch::positionIn(Dispatch.Block, Number);
       T.Of = &Fresh;
     }
   }
   Live.splice(Live.end(), Spare, Spare.begin());
   Group &G = Live.back();
-  G.Id = positionIn(Dispatch.Grid, Index);
-  G.FirstNumber = M.Threads.add(G.Id, Dispatch.Block);
+  G.Id = launch::positionIn(Dispatch.Grid, Chosen[Place]);
+  G.FirstNumber = FirstNumber + Place * GroupSize;
   G.Live = GroupSize;
   G.Barrier = {};
   G.Barriers.clear();
@@ -246,7 +252,7 @@ void Scheduler::run() {
     }
     if (!AllStarted && (Live.empty() || (Changes == M.Use.Changes && Before == Live.size()))) {
       checkPace(Started - Live.size(), M.Steps - StepsBefore);
-      startGroup(Chosen[Started++]);
+      startGroup(Started++);
       VainPolls = 0;
     } else if (VainPolls > MaxVainPolls) {
       M.C.inconclusive("endless-wait", M.UncheckedGroups

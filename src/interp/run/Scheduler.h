@@ -32,7 +32,8 @@ private:
   };
 
   void chooseGroups(bool IsMain);
-  void startGroup(uint64_t Index);
+  /// `Place` is in `Chosen`.
+  void startGroup(size_t Place);
   void startThread(Thread &T);
   void finishThread(Thread &T);
   void enter(Group &G);
@@ -47,6 +48,7 @@ private:
   const Code &Kernel;
   const Arguments Args;
   uint32_t GroupSize = 0;
+  uint32_t FirstNumber = 0;
   std::vector<uint64_t> Chosen; ///< The groups to run, in the order in which they start.
   std::vector<uint32_t> WarpOrder, LaneOrder;
   std::list<Group> Live, Spare;

@@ -284,7 +284,7 @@ void Context::invalid(std::string Kind, const std::string &Message,
                       std::vector<Diagnostic::Detail> More, std::optional<Cause> From) const {
   Diagnostic D = locate(std::move(Kind), "undefined behaviour: " + Message);
   append_range(D.Details, More);
-  throw Stop{Verdict::Invalid, std::move(D), From};
+  throw Stop{Verdict::Invalid, std::move(D), From, Thread ? std::optional(*Thread) : std::nullopt};
 }
 
 void Context::unsupported(std::string Kind, std::string Message) const {

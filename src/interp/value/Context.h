@@ -50,7 +50,8 @@ using OriginId = uint32_t;
 struct Stop {
   Verdict Result;
   Diagnostic Why;
-  std::optional<Cause> From; ///< Of the value that made it undefined behaviour.
+  std::optional<Cause> From;      ///< Of the value that made it undefined behaviour.
+  std::optional<ThreadId> Thread; ///< That had undefined behaviour.
 };
 
 /// A use that needs one definite value.
@@ -61,7 +62,7 @@ struct Facts {
   bool Decided = false;    ///< A choice decided a branch or an address.
   bool Ambiguous = false;  ///< A comparison could have gone either way.
   bool Scheduled = false;  ///< The order of atomic operations decided a value.
-  bool Exposed = false;    ///< An address was used as a number.
+  bool Exposed = false;    ///< An address was used as a number, or a number as an address.
   bool Unknowable = false; ///< A value of that cause decided something.
   bool Rounded = false;    ///< Likewise.
   bool NeededProgress = false;

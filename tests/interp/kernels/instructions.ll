@@ -113,6 +113,14 @@ done:
   ret void
 }
 
+define void @computed_goto_to_an_unlisted_block(ptr %out) {
+  indirectbr ptr blockaddress(@computed_goto_to_an_unlisted_block, %b), [label %a] ; expect: bad-label
+a:
+  br label %b
+b:
+  ret void
+}
+
 ; out: 2
 define void @computed_goto(ptr %out) {
   indirectbr ptr blockaddress(@computed_goto, %b), [label %a, label %b]
@@ -304,5 +312,13 @@ define void @atomic_updates(ptr %out, ptr %in) {
   %w = zext i1 %won to i32
   %out.5 = getelementptr i32, ptr %out, i32 5
   store i32 %w, ptr %out.5
+  ret void
+}
+
+; out: 1792
+define void @offset_in_lanes_below_a_byte(ptr %out) {
+  %p = getelementptr <2 x i2>, ptr %out, i64 0, i64 1
+  store i32 0, ptr %out
+  store i8 7, ptr %p
   ret void
 }

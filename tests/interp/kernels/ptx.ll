@@ -146,6 +146,11 @@ define ptx_kernel void @freed_twice(ptr %out) {
   ret void
 }
 
+define ptx_kernel void @a_mask_must_name_the_caller(ptr %out) {
+  call void @llvm.nvvm.bar.warp.sync(i32 2) ; expect: lane-not-in-mask
+  ret void
+}
+
 define ptx_kernel void @there_are_sixteen_barriers(ptr %out) {
   call void @llvm.nvvm.barrier.cta.sync.count(i32 -1, i32 32) ; expect: bad-barrier
   ret void
