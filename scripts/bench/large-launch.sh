@@ -46,7 +46,7 @@ cat >"$work/kernel.json" <<EOF
 EOF
 
 python3 - "$work" "$count" "$oracle" <<'EOF'
-import json, os, subprocess, sys, time
+import json, os, resource, subprocess, sys, time
 
 work, count, oracle = sys.argv[1], int(sys.argv[2]), sys.argv[3]
 paths = [f"{work}/{name}.npy" for name in ("a", "b", "out")]
@@ -71,6 +71,8 @@ result = json.loads(subprocess.run(command, stdout=subprocess.PIPE).stdout)
 ours = time.perf_counter() - start
 if result["verdict"] != "match":
     sys.exit(f"large-launch: {result['verdict']}: {result.get('diagnostic', {}).get('message')}")
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+print(*result.get("notes", []), sep="\n", file=sys.stderr)
 
 for label, value in [
     (f"vector add of {count:,} elements on {oracle}", ""),
@@ -78,6 +80,8 @@ for label, value in [
     ("reading the buffers from cached files into memory", f"{copy:.2f} s"),
     ("culprit diff", f"{ours:.2f} s"),
     ("ratio", f"{ours / copy:.1f}"),
+    ("the three buffers", f"{12 * count / 2**30:.2f} GiB"),
+    ("the largest process, with its mapped files", f"{peak / 2**30:.2f} GiB"),
 ]:
     print(f"| {label:<52} | {value:>10} |")
 EOF

@@ -1,6 +1,7 @@
 #include "culprit/blame/Bisect.h"
 #include "Runs.h"
 
+#include "culprit/oracle/CrossCheck.h"
 #include "culprit/oracle/Doctor.h"
 #include "culprit/oracle/Options.h"
 #include "culprit/support/Files.h"
@@ -38,6 +39,7 @@ private:
   Observation observe(size_t Index);
   void scan(unsigned Jobs);
   void repeatMatches();
+  void crossCheck();
   bool usedSameFiles(size_t A, size_t B) const;
   void conclude();
 
@@ -150,6 +152,16 @@ void Bisector::repeatMatches() {
     }
 }
 
+/// In a sampled grid, a value may have matched only for want of a look at the right groups.
+void Bisector::crossCheck() {
+  std::vector<oracle::Witness> All;
+  for (size_t Index = 0; Index < Variants.size(); ++Index)
+    if (Found.Seen[Index])
+      All.push_back({Variants[Index], *Found.Seen[Index]});
+  oracle::crossCheck(O, C, All);
+  DeviceHung |= std::ranges::any_of(All, [](const auto &W) { return hungSharedDevice(W.Seen); });
+}
+
 bool Bisector::usedSameFiles(size_t A, size_t B) const {
   const oracle::Setup &X = Found.Seen[A]->Used, &Y = Found.Seen[B]->Used;
   std::error_code NoSuchFile;
@@ -206,6 +218,7 @@ Bisection Bisector::run(unsigned Jobs) {
   uint64_t Before = O.runs();
   scan(Jobs);
   repeatMatches();
+  crossCheck();
   conclude();
   Found.OracleRuns += O.runs() - Before;
   return std::move(Found);

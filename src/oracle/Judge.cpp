@@ -19,7 +19,9 @@ constexpr unsigned RunsForRate = 5;
 std::string driverSignature(const std::string &Log) {
   ProcessResult Death{Ending::Signalled, SIGABRT, "", Log};
   std::string Cause = toolchain::classify(Death).Signature;
-  return "driver: " + (Cause.empty() ? "crash" : replaceAll(Cause, Death.describe(), "crash"));
+  if (Cause.empty() || Cause == Death.describe())
+    return SilentDriverCrash;
+  return "driver: " + replaceAll(Cause, Death.describe(), "crash");
 }
 
 [[noreturn]] void rejectRun(Route &R, const RunResult &Run) {
@@ -72,6 +74,7 @@ void record(Observation &Seen, interp::Comparison Result) {
   Seen.Why = std::move(Result.Why);
   Seen.Differences = std::move(Result.Differences);
   Seen.DifferenceCount = Result.DifferenceCount;
+  Seen.FailedThread = Result.FailedThread;
 }
 
 bool holds(const launch::Expectation &Known, launch::ElementType Type, uint64_t Wanted,
@@ -95,9 +98,7 @@ void compareBuffer(interp::Comparison &Result, const launch::Buffer &B,
   for (uint64_t I = 0; I < std::min(Known.Data.size(), Got.size()) / Size; ++I) {
     uint64_t Wanted = launch::loadElement(Known.Data.view(), B.Type, I);
     uint64_t Found = launch::loadElement(Got, B.Type, I);
-    auto Covers = [&](const launch::Pointer &P) {
-      return I * Size < P.At + sizeof(uint64_t) && P.At < (I + 1) * Size;
-    };
+    auto Covers = [&](const launch::Pointer &P) { return P.covers(I * Size, Size); };
     if (holds(Known, B.Type, Wanted, Found, Tolerance) || (!Known.Any.empty() && Known.Any[I]) ||
         llvm::any_of(B.Pointers, Covers))
       continue;
@@ -153,6 +154,8 @@ void judgeRuns(Route &R, const Standard &Right) {
         break;
       throw;
     }
+    if (Seen.Grid.UncheckedGroups && !Run.Printed.empty())
+      R.note("printed text is not compared with a sample");
     interp::Comparison Result = Right(Run);
     bool Failed = isBug(Result.Result);
     if (Seen.Runs++ == 0 || (Failed && Seen.FailedRuns == 0)) {

@@ -27,6 +27,8 @@ template <class Io> void observationFields(Io &Visit, Observation &O) {
   Visit(O.Result, O.Why, O.Signature, O.LastStage, O.Differences, O.DifferenceCount, O.Counts.Exact,
         O.Counts.Bounded, O.Counts.Free, O.Sampled, O.ValidityChecked, O.Runs, O.FailedRuns,
         O.Stages, O.RewriteSites, O.Outputs, O.CompileTime, O.RunTime, O.Notes, O.Warnings);
+  Visit(O.Grid.UncheckedGroups, O.Grid.DisputedGroups, O.Grid.MayRace, O.Grid.OutputsHash);
+  Visit(O.FailedThread);
   Setup &S = O.Used;
   Visit(S.Oracle, S.Llvm, S.Passes, S.Cpu, S.Assembler, S.Device, S.Libraries, S.Emulated,
         S.SharedDevice);

@@ -2,13 +2,16 @@
 
 #include "Doubts.h"
 #include "Judge.h"
+#include "OtherRoute.h"
 #include "Resolve.h"
+#include "Settle.h"
 #include "culprit/launch/LaunchFile.h"
-#include "culprit/oracle/Options.h"
 #include "culprit/oracle/Retargeting.h"
 #include "culprit/support/Files.h"
+#include "sampled/Sampled.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace culprit::oracle {
 namespace {
@@ -16,28 +19,8 @@ namespace {
 /// A bug found with a warm compiler is compiled once more with a fresh one. That pays only while
 /// bugs are rare: after so many observations in a row without one.
 constexpr unsigned QuietRunsForWarmth = 4;
-
-/// Turns whatever ends a route early into the verdict. Only bad usage gets through.
-template <class Work> void settle(Observation &Seen, Work Do) {
-  try {
-    Do();
-  } catch (Bug &Found) {
-    Seen.Result = Found.Result;
-    Seen.Why = std::move(Found.Why);
-    Seen.Signature = std::move(Found.Signature);
-  } catch (const Error &Failure) {
-    if (Failure.verdict() == Verdict::Error)
-      throw;
-    Seen.Result = Failure.verdict();
-    Seen.Why = Failure.diagnostic();
-    Seen.Signature.clear();
-  }
-}
-
-Observation startObservation(const Variant &V) {
-  const Description &D = findOracle(V.Oracle);
-  return {.Used = {.Oracle = D.Name, .Passes = *V.Passes, .Emulated = D.Runner.Kind->Emulates}};
-}
+/// How often a launch is run to show again what was found outside the sample.
+constexpr unsigned RunsForDispute = 5;
 
 void keepFile(const ir::Case &C, const fs::path &File, const std::string &Data) {
   if (std::error_code Missing; fs::equivalent(File, C.Name, Missing))
@@ -66,8 +49,12 @@ public:
       return std::move(*Seen);
     Variant V = resolve(C, Given);
     Observation Seen = observeResolved(subject(C), V);
-    if (Seen.Result == Verdict::Mismatch && findOracle(V.Oracle).Runner.Kind->Launch &&
-        V.Image.empty() && !V.Against)
+    bool Launches = findOracle(V.Oracle).Runner.Kind->Launch;
+    bool SawNothing = Seen.Result == Verdict::Match || Seen.Why.Kind == "nothing-to-compare";
+    if (SawNothing && Seen.Grid.UncheckedGroups && Launches && V.Examine &&
+        C.Launch.CheckGroups.empty() && observeDisputed(C, Given, Seen))
+      return Seen;
+    if (Seen.Result == Verdict::Mismatch && Launches && V.Image.empty() && !V.Against)
       doubtBareBarriers(C, V, Seen);
     if (isBug(Seen.Result) && V.Examine && Seen.Result != Verdict::Hang)
       examine(C, V, Seen);
@@ -146,6 +133,43 @@ private:
     return Seen;
   }
 
+  /// For a sample that shows nothing. Returns whether other groups have given the verdict.
+  bool observeDisputed(const ir::Case &C, Variant Given, Observation &Seen) {
+    const Variant V = resolve(C, Given);
+    Observation Sought = Seen;
+    Seen.Outputs.clear();
+    Sought.Notes.clear();
+    settle(Sought, [&] {
+      Route R(Tool, subject(C), V, Sought);
+      seekDisputedGroups(R, asksForRecording(C, Given));
+    });
+    std::vector<launch::Dim3> Groups = std::move(Sought.Grid.DisputedGroups);
+    std::vector<std::string> Notes = std::move(Sought.Notes);
+    if (Groups.empty()) {
+      Sought.Notes = std::move(Seen.Notes);
+    } else {
+      Sought = {};
+      ir::Case Narrow = C;
+      Narrow.Launch.CheckGroups = Groups;
+      Given.Repeat = std::max(Given.Repeat, RunsForDispute);
+      Sought = observe(Narrow, Given);
+    }
+    Seen = std::move(Sought);
+    for (std::string &Note : Notes)
+      if (std::ranges::count(Seen.Notes, Note) == 0)
+        Seen.Notes.push_back(std::move(Note));
+    if (!Groups.empty() && Seen.Result == Verdict::Match) {
+      Seen.Result = Verdict::Inconclusive;
+      Seen.Why =
+          Diagnostic{"comes-and-goes",
+                     fmt::format("one run left wrong values in group ({}), and {} more did not",
+                                 fmt::join(Groups.front(), ","), Given.Repeat)}
+              .add("try", "name the group in the launch's check_groups, and raise --repeat");
+    }
+    Seen.Grid.DisputedGroups = std::move(Groups);
+    return !Seen.Grid.DisputedGroups.empty();
+  }
+
   Observation observeResolved(Subject &Case, const Variant &V) {
     Observation Seen = startObservation(V);
     std::optional<Route> R;
@@ -156,6 +180,9 @@ private:
     });
     if (Seen.Result == Verdict::Mismatch || Seen.Result == Verdict::Fault)
       settle(Seen, [&] { checkCaseIsFair(Case, V, R->Oracle.Runner.Kind->Launch); });
+    if (Seen.Result == Verdict::Mismatch && Seen.Grid.UncheckedGroups && V.Examine &&
+        R->Oracle.Runner.Kind->Launch)
+      settle(Seen, [&] { ruleOutOtherGroups(*R); });
     if (!isBug(Seen.Result)) {
       ++QuietRuns;
       return Seen;
@@ -198,6 +225,7 @@ private:
     std::shared_ptr<const interp::Reference> Reference = R.reference();
     R.Seen.Counts = Reference->Counts;
     R.Seen.Sampled = Reference->Sampled;
+    R.Seen.Grid.UncheckedGroups = Reference->UncheckedGroups;
     for (const std::string &Note : Reference->Notes)
       R.note(Note);
     if (Reference->Result != Verdict::Ok)
@@ -230,43 +258,6 @@ private:
       Seen.LastStage = Stage::Reference;
       throw Error(Reference.Result, Reference.Why);
     }
-  }
-
-  /// The launch, with what `--reference` gives as its `expect`.
-  launch::Launch knownResults(Route &R) {
-    launch::Launch Known = R.Case.source().Launch;
-    if (!R.Case.source().HasLaunch)
-      throw unsupportedError("no-launch", "the case has no launch to run");
-    if (R.V.Reference == "expect") {
-      if (Known.Expect.empty() && !Known.ExpectOutput)
-        throw Error(Verdict::Inconclusive, {"no-expect", "the launch has no 'expect'"});
-      return Known;
-    }
-    Variant Other = R.V;
-    Other.Reference.clear();
-    Other.Image.clear();
-    Other.Rewrites.clear();
-    Other.LateRewrites.clear();
-    Other = resolveVariant(Tool, R.Case, withArguments(Other, splitCommand(R.V.Reference)));
-    if (!findOracle(Other.Oracle).Runner.Kind->Launch)
-      throw inputError("bad-option", "--reference: name an oracle that runs compiled code");
-
-    Observation Seen = startObservation(Other);
-    launch::RunResult Run;
-    settle(Seen, [&] {
-      Route Standard(Tool, R.Case, Other, Seen);
-      Standard.compile(Stage::Driver);
-      Run = launchOnce(Standard, Standard.bindLaunch());
-    });
-    if (!Seen.Why.empty())
-      throw Error(isBug(Seen.Result) ? Verdict::Inconclusive : Seen.Result,
-                  {Seen.Why.Kind == "run-timeout" ? "reference-timeout" : "no-reference",
-                   "the reference gave no result: " + Seen.Why.Message});
-    Known.Expect.clear();
-    for (launch::Output &O : Run.Outputs)
-      Known.Expect.push_back({O.Name, O.Data});
-    Known.ExpectOutput = Run.Printed;
-    return Known;
   }
 
   /// What went wrong in the user's program counts, even if it does not go wrong again here.

@@ -2,6 +2,7 @@
 #include "Route.h"
 
 #include "FloatFlags.h"
+#include "IdleOptions.h"
 #include "culprit/ir/Bind.h"
 #include "culprit/toolchain/IrText.h"
 
@@ -85,6 +86,8 @@ Route::Route(Tools &T, Subject &Case, const Variant &V, Observation &Seen)
     NoDevice = Absent;
   }
   Seen.Used.SharedDevice = Oracle.Runner.Gpu || (Device && Device->IsGpu);
+  if (std::vector<std::string> Idle = idleOptions(Oracle, V); V.Examine && !Idle.empty())
+    note(fmt::format("the {} oracle has no use for {}", Oracle.Name, join(Idle, ", ")));
   chooseCpu();
   chooseLayout();
 }
@@ -152,6 +155,13 @@ std::shared_ptr<const interp::Reference> Route::reference() {
   if (!Reference)
     Reference = Case.reference(interpreterOptions(), subgroupSize());
   return Reference;
+}
+
+launch::BoundLaunch Route::referenceLaunch(std::vector<launch::Dim3> Groups) {
+  launch::BoundLaunch Bound = Case.bound();
+  Bound.SubgroupSize = subgroupSize();
+  Bound.CheckGroups = std::move(Groups);
+  return Bound;
 }
 
 Duration Route::runTimeout() const {

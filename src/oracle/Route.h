@@ -47,6 +47,8 @@ public:
   const interp::Reference *knownReference() const { return Reference.get(); }
   std::shared_ptr<const interp::Reference> reference();
   interp::Options interpreterOptions() const;
+  /// The launch of the reference, with these groups to check.
+  launch::BoundLaunch referenceLaunch(std::vector<launch::Dim3> Groups);
 
   /// What the last stage made, or the case's IR.
   const std::string &code() const { return Code; }

@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 namespace culprit {
 
@@ -29,6 +30,7 @@ Bytes Bytes::fromFile(const fs::path &Path) {
   Bytes Mapped;
   Mapped.Owner = std::shared_ptr<void>(Start, [Size](void *P) { ::munmap(P, Size); });
   Mapped.View = {static_cast<const char *>(Start), Size};
+  Mapped.IsMapped = true;
   return Mapped;
 }
 
@@ -36,6 +38,28 @@ Bytes Bytes::slice(size_t Offset, size_t Size) const {
   Bytes Part = *this;
   Part.View = View.substr(Offset, Size);
   return Part;
+}
+
+Bytes Bytes::parked() const {
+  constexpr size_t WorthParking = size_t(16) << 20;
+  if (IsMapped || size() < WorthParking)
+    return *this;
+  try {
+    // The mapping outlives the file's name.
+    TempDir Scratch;
+    writeFile(Scratch / "parked", View);
+    return fromFile(Scratch / "parked");
+  } catch (const Error &) {
+    return *this;
+  }
+}
+
+void Bytes::evict(size_t Offset, size_t Size) const {
+  if (!IsMapped)
+    return;
+  std::string_view Part = View.substr(Offset, Size);
+  size_t IntoPage = reinterpret_cast<uintptr_t>(Part.data()) % ::sysconf(_SC_PAGESIZE);
+  ::madvise(const_cast<char *>(Part.data()) - IntoPage, Part.size() + IntoPage, MADV_DONTNEED);
 }
 
 void fields(WireWriter &Visit, Bytes &Data) { Visit(Data.view()); }

@@ -1,11 +1,14 @@
 #include "culprit/triage/Diff.h"
 
+#include "culprit/oracle/CrossCheck.h"
 #include "culprit/support/Files.h"
 #include "culprit/support/Wire.h"
 #include "culprit/support/WorkerPool.h"
 #include "culprit/triage/Triage.h"
 
 #include <fmt/format.h>
+
+#include <span>
 
 namespace culprit::triage {
 namespace {
@@ -52,6 +55,21 @@ std::vector<VariantResult> runAll(size_t Count, const Task &Run, unsigned Jobs, 
   return Results;
 }
 
+/// For the results of one case, in the order of the variants.
+void crossCheck(const std::function<ir::Case()> &Case, const std::vector<oracle::Variant> &Variants,
+                std::span<VariantResult> Results, Progress &P) {
+  std::vector<oracle::Witness> All;
+  All.reserve(Variants.size());
+  for (size_t I = 0; I < Variants.size(); ++I)
+    All.push_back({Variants[I], Results[I].Seen});
+  if (!needsCrossCheck(All))
+    return;
+  P.status("interpreting the groups in which the variants differ");
+  crossCheck(*oracle::makeOracle(), Case(), All);
+  for (VariantResult &Result : Results)
+    Result.Seen.Outputs.clear();
+}
+
 std::vector<fs::path> casesBelow(const fs::path &Folder, std::vector<std::string> &Notes) {
   static const std::set<fs::path> Endings = {".ll",       ".bc", ".md",  ".spv",
                                              ".metallib", ".cu", ".hip", ".cl"};
@@ -91,7 +109,9 @@ std::vector<fs::path> casesBelow(const fs::path &Folder, std::vector<std::string
 report::Record diff(const ir::Case &C, const std::vector<oracle::Variant> &Variants, unsigned Jobs,
                     Progress &P) {
   Task Run = [&](oracle::Oracle &O, size_t Index) { return confirm(O, C, Variants[Index]).main(); };
-  return {.Case = C, .Variants = runAll(Variants.size(), Run, Jobs, P)};
+  report::Record R{.Case = C, .Variants = runAll(Variants.size(), Run, Jobs, P)};
+  crossCheck([&] { return C; }, Variants, R.Variants, P);
+  return R;
 }
 
 report::Sweep diffFolder(const fs::path &Folder, const CaseLoader &Load,
@@ -111,7 +131,13 @@ report::Sweep diffFolder(const fs::path &Folder, const CaseLoader &Load,
     }
     return confirm(O, C, V).main();
   };
-  for (VariantResult &Result : runAll(Cases.size() * Variants.size(), Run, Jobs, P))
+  std::vector<VariantResult> Results = runAll(Cases.size() * Variants.size(), Run, Jobs, P);
+  auto Hung = [](const VariantResult &Result) { return hungSharedDevice(Result.Seen); };
+  for (size_t I = 0; I < Cases.size() && Variants.size() > 1 && std::ranges::none_of(Results, Hung);
+       ++I)
+    crossCheck([&] { return Load(Folder / Cases[I]); }, Variants,
+               std::span(Results).subspan(I * Variants.size(), Variants.size()), P);
+  for (VariantResult &Result : Results)
     S.Rows.push_back({Cases[S.Rows.size() / Variants.size()].string(),
                       S.Rows.size() % Variants.size(), std::move(Result)});
   return S;

@@ -37,6 +37,8 @@ bool maySearch(oracle::Oracle &O, report::Record &R) {
     return false;
   }
   uint64_t Before = O.runs();
+  if (const auto &Groups = R.main().Seen.Grid.DisputedGroups; !Groups.empty())
+    R.Case.Launch.CheckGroups = Groups;
   standInForImage(O, R);
   R.OracleRuns += O.runs() - Before;
   return !interrupted();
@@ -56,6 +58,52 @@ void reduceKeepingCause(oracle::Oracle &O, report::Record &R, reduce::Options Op
   };
   R.Reduction = reduce::reduce(O, R.Case, Variant, Seen, Opts, P);
   R.OracleRuns += R.Reduction->OracleRuns;
+}
+
+void reduceAndCheckCause(oracle::Oracle &O, report::Record &R, const Options &Opts, Progress &P) {
+  R.Directory = Opts.Reduce.Directory;
+  R.Files = reduce::savedFiles(R.Case);
+  if (R.Blame && Opts.KeepCause)
+    return reduceKeepingCause(O, R, Opts.Reduce, P);
+
+  const auto &[Variant, Seen] = R.main();
+  R.Reduction = reduce::reduce(O, R.Case, Variant, Seen, Opts.Reduce, P);
+  R.OracleRuns += R.Reduction->OracleRuns;
+  if (!R.Blame || stoppedEarly(*R.Reduction))
+    return;
+
+  P.status("checking that the cause is still the same");
+  uint64_t Before = O.runs();
+  bool Same = blame::hasCause(O, R.Reduction->Reduced, oracle::forSearch(Variant, Seen),
+                              R.Reduction->Seen, *R.Blame);
+  R.OracleRuns += O.runs() - Before;
+  if (Same)
+    return;
+  P.note("the reduced case has another cause; reducing again while holding the cause fixed");
+  R.Notes.emplace_back(
+      "a free reduction changed the cause, so it was repeated with the cause held fixed");
+  reduce::Result Free = std::move(*R.Reduction);
+  reduceKeepingCause(O, R, Opts.Reduce, P);
+  R.Reduction->OracleRuns += Free.OracleRuns;
+  R.Reduction->Elapsed += Free.Elapsed;
+}
+
+/// A compiler's bug needs few groups, and a reduction that cannot get rid of them has met a race.
+void doubtLargeResult(report::Record &R) {
+  const oracle::Observation &Left = R.Reduction->Seen;
+  if (!Left.Grid.MayRace || R.Reduction->Stopped != reduce::Result::Stop::FixedPoint)
+    return;
+  R.Blame.reset();
+  for (report::VariantResult &V : R.Variants) {
+    if (!isBug(V.Seen.Result))
+      continue;
+    V.Seen.Result = Verdict::Inconclusive;
+    V.Seen.Signature.clear();
+    V.Seen.Why =
+        Diagnostic{"unchecked-groups", "the results differ, but only in a grid that is too "
+                                       "large to interpret: that looks like a race"}
+            .add("try", interp::WholeGridAdvice);
+  }
 }
 
 /// What else agreed with the reference, in place of a table of dozens of rows.
@@ -150,31 +198,8 @@ void addBlame(oracle::Oracle &O, report::Record &R, const blame::Options &Opts, 
 void addReduction(oracle::Oracle &O, report::Record &R, const Options &Opts, Progress &P) {
   if (!maySearch(O, R))
     return;
-  R.Directory = Opts.Reduce.Directory;
-  R.Files = reduce::savedFiles(R.Case);
-  if (R.Blame && Opts.KeepCause)
-    return reduceKeepingCause(O, R, Opts.Reduce, P);
-
-  const auto &[Variant, Seen] = R.main();
-  R.Reduction = reduce::reduce(O, R.Case, Variant, Seen, Opts.Reduce, P);
-  R.OracleRuns += R.Reduction->OracleRuns;
-  if (!R.Blame || stoppedEarly(*R.Reduction))
-    return;
-
-  P.status("checking that the cause is still the same");
-  uint64_t Before = O.runs();
-  bool Same = blame::hasCause(O, R.Reduction->Reduced, oracle::forSearch(Variant, Seen),
-                              R.Reduction->Seen, *R.Blame);
-  R.OracleRuns += O.runs() - Before;
-  if (Same)
-    return;
-  P.note("the reduced case has another cause; reducing again while holding the cause fixed");
-  R.Notes.emplace_back(
-      "a free reduction changed the cause, so it was repeated with the cause held fixed");
-  reduce::Result Free = std::move(*R.Reduction);
-  reduceKeepingCause(O, R, Opts.Reduce, P);
-  R.Reduction->OracleRuns += Free.OracleRuns;
-  R.Reduction->Elapsed += Free.Elapsed;
+  reduceAndCheckCause(O, R, Opts, P);
+  doubtLargeResult(R);
 }
 
 report::Record triage(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &V,
@@ -190,6 +215,8 @@ report::Record triage(oracle::Oracle &O, const ir::Case &C, const oracle::Varian
   if (!hungSharedDevice(R.main().Seen))
     addBlame(O, R, {Jobs, Opts.DetailsOfInput}, P);
   addReduction(O, R, Opts, P);
+  if (!isBug(R.verdict()))
+    return R;
   if (interrupted() && !R.Reduction)
     R.Notes.emplace_back("interrupted before the reduction began");
   if (R.Reduction && !stoppedEarly(*R.Reduction)) {

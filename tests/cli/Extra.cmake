@@ -1,1 +1,1 @@
-add_dependencies(${test} culprit)
+add_dependencies(${test} culprit planted-bugs)

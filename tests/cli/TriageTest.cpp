@@ -58,6 +58,55 @@ TEST_F(Triage, NamesThePassAndTheCureAndLeavesASmallerCase) {
   EXPECT_EQ(readFile(JumpThreading), Before);
 }
 
+class LargeGrid : public Triage {
+protected:
+  /// Of 4,096 groups of one thread, each stores its number, and group 3000 then does `Rare`.
+  Json triageWith(const std::string &Rare, const std::string &Passes) {
+    writeFile(Dir / "large.ll", R"(target triple = "amdgcn-amd-amdhsa"
+      define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+      entry:
+        %g = call i32 @llvm.amdgcn.workgroup.id.x()
+        %p = getelementptr i32, ptr addrspace(1) %out, i32 %g
+        store i32 %g, ptr addrspace(1) %p
+        %isRare = icmp eq i32 %g, 3000
+        br i1 %isRare, label %rare, label %done
+      rare:
+        )" + Rare + R"(
+        br label %done
+      done:
+        ret void
+      })");
+    writeFile(Dir / "large.json", R"({"grid": [4096], "args": ["out"],
+        "buffers": {"out": {"type": "i32", "count": 4096, "fill": 0}}})");
+    return Json::parse(
+        test::runCulprit({"triage", Dir / "large.ll", "--json", "-j1", "-o", Out, "--oracle",
+                          "amdgpu-emu", "--max-threads", "64", "--load-pass-plugin",
+                          test::buildDir() / "tests/planted-bugs.so", "--passes", Passes})
+            .Output);
+  }
+};
+
+TEST_F(LargeGrid, IsReducedFromTheGroupThatWentWrongOutsideTheSample) {
+  Json Result = triageWith("%third = udiv i32 %g, 3\nstore i32 %third, ptr addrspace(1) %p",
+                           "plant<wrong;udiv>");
+  if (Result["verdict"] == "unsupported")
+    GTEST_SKIP() << Result["diagnostic"];
+  EXPECT_EQ(Result["variants"][0]["disputed_groups"].dump(), "[[3000,0,0]]");
+  EXPECT_EQ(Result["blame"]["stage"], "passes");
+  EXPECT_LE(Result["reduction"]["instructions_after"], 4);
+  EXPECT_THAT(readFile(Out / "reduced.json"), Not(HasSubstr("check_groups")));
+  EXPECT_THAT(readFile(Out / "report.md"), HasSubstr("a race with one of"));
+}
+
+TEST_F(LargeGrid, BlamesNobodyForARaceOutOfReach) {
+  Json Result = triageWith("store i32 %g, ptr addrspace(1) %out", "");
+  if (Result["verdict"] == "unsupported")
+    GTEST_SKIP() << Result["diagnostic"];
+  EXPECT_EQ(Result["verdict"], "inconclusive");
+  EXPECT_THAT(Result["diagnostic"].dump(), HasSubstr("looks like a race"));
+  EXPECT_FALSE(Result.contains("blame"));
+}
+
 TEST_F(Triage, TheLitTestFailsUntilThePassChanges) {
   if (!fs::exists("/usr/lib/llvm-22/bin/FileCheck"))
     GTEST_SKIP() << "llvm-22-tools is not installed";

@@ -86,6 +86,11 @@ TEST_F(Miscompiled, AnotherVariantCanBeTheReference) {
   EXPECT_THAT(observe(function(AddOne), "--reference expect"), Gives(Inconclusive, "no-expect"));
 }
 
+TEST(Host, SaysWhichOptionsItDoesNotRead) {
+  EXPECT_THAT(observe(function(AddOne), "--oracle host --llc-flag=-O1 --ptxas-flag=-O0").Notes,
+              Contains("the host oracle has no use for --ptxas-flag"));
+}
+
 TEST(Host, AnInvalidKernelIsNeverRun) {
   Observation Seen = observe(function("%x = udiv i32 %n, 0\nstore i32 %x, ptr %out"));
   EXPECT_EQ(Seen.Result, Invalid);

@@ -35,6 +35,18 @@ struct Setup {
   bool SharedDevice = false; ///< A GPU, on which a launch that hangs must not be repeated.
 };
 
+/// Of a launch whose grid was too large to interpret whole.
+struct Coverage {
+  uint64_t UncheckedGroups = 0;
+  /// Groups beyond the usual sample that gave the verdict. A search must go on with these.
+  std::vector<launch::Dim3> DisputedGroups;
+  bool MayRace = false;     ///< Of a mismatch: a race with an unchecked group was not ruled out.
+  uint64_t OutputsHash = 0; ///< Of a match, to tell whether two variants left the same.
+};
+
+/// The signature of a driver's compiler that died and left no clue.
+constexpr const char *SilentDriverCrash = "driver: crash";
+
 /// What an oracle saw for one case and one variant.
 struct Observation {
   Verdict Result = Verdict::Match;
@@ -44,6 +56,8 @@ struct Observation {
   Stage LastStage = Stage::Reference; ///< Where the verdict was reached.
   std::vector<interp::Difference> Differences;
   uint64_t DifferenceCount = 0;
+  std::optional<interp::ThreadId>
+      FailedThread; ///< Known of some failures that have no differences.
   interp::ElementCounts Counts;
   bool Sampled = false;
   bool ValidityChecked = true;
@@ -56,6 +70,7 @@ struct Observation {
   Duration CompileTime{}, RunTime{};
   std::vector<std::string> Notes;
   std::vector<std::string> Warnings;
+  Coverage Grid;
 };
 
 /// The last output of that stage, or null if it did not run.

@@ -24,11 +24,16 @@ public:
   size_t size() const { return View.size(); }
   bool empty() const { return View.empty(); }
   Bytes slice(size_t Offset, size_t Size = std::string_view::npos) const;
+  /// The same bytes, mapped from a scratch file if they are many and there is room for one.
+  Bytes parked() const;
+  /// Gives back the memory that reading this part of a mapped file took. It can be read again.
+  void evict(size_t Offset, size_t Size) const;
   friend bool operator==(const Bytes &A, const Bytes &B) { return A.View == B.View; }
 
 private:
   std::shared_ptr<const void> Owner;
   std::string_view View;
+  bool IsMapped = false;
 };
 
 void fields(WireWriter &Visit, Bytes &Data);

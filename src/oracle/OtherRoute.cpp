@@ -1,0 +1,62 @@
+#include "OtherRoute.h"
+
+#include "Judge.h"
+#include "Resolve.h"
+#include "Settle.h"
+#include "culprit/oracle/Options.h"
+
+namespace culprit::oracle {
+
+Variant otherVariant(const Route &R, const std::vector<std::string> &Options) {
+  Variant Other = R.V;
+  Other.Reference.clear();
+  Other.Image.clear();
+  Other.Rewrites.clear();
+  Other.LateRewrites.clear();
+  Other = withArguments(Other, Options);
+  Variant Added = withArguments({}, Options);
+  Other.LlcFlags = mergeFlags(R.V.LlcFlags, Added.LlcFlags);
+  Other.PtxasFlags = mergeFlags(R.V.PtxasFlags, Added.PtxasFlags);
+  return Other;
+}
+
+launch::RunResult runOther(const Route &R, const Variant &Other, const std::string &Role) {
+  // A route may change the data layout of its subject.
+  Subject Case(R.Case.source());
+  Variant V = resolveVariant(R.Tool, Case, Other);
+  if (!findOracle(V.Oracle).Runner.Kind->Launch)
+    throw inputError("bad-option", "--reference: name an oracle that runs compiled code");
+
+  Observation Seen = startObservation(V);
+  launch::RunResult Run;
+  settle(Seen, [&] {
+    Route Second(R.Tool, Case, V, Seen);
+    Second.compile(Stage::Driver);
+    Run = launchOnce(Second, Second.bindLaunch());
+  });
+  if (!Seen.Why.empty())
+    throw Error(isBug(Seen.Result) ? Verdict::Inconclusive : Seen.Result,
+                {Seen.Why.Kind == "run-timeout" ? "reference-timeout" : "no-reference",
+                 Role + " gave no result: " + Seen.Why.Message});
+  return Run;
+}
+
+launch::Launch knownResults(const Route &R) {
+  launch::Launch Known = R.Case.source().Launch;
+  if (!R.Case.source().HasLaunch)
+    throw unsupportedError("no-launch", "the case has no launch to run");
+  if (R.V.Reference == "expect") {
+    if (Known.Expect.empty() && !Known.ExpectOutput)
+      throw Error(Verdict::Inconclusive, {"no-expect", "the launch has no 'expect'"});
+    return Known;
+  }
+  launch::RunResult Run =
+      runOther(R, otherVariant(R, splitCommand(R.V.Reference)), "the reference");
+  Known.Expect.clear();
+  for (launch::Output &O : Run.Outputs)
+    Known.Expect.push_back({O.Name, O.Data});
+  Known.ExpectOutput = Run.Printed;
+  return Known;
+}
+
+} // namespace culprit::oracle

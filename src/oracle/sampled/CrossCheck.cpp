@@ -1,0 +1,86 @@
+#include "culprit/oracle/CrossCheck.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <set>
+
+namespace culprit::oracle {
+namespace {
+
+bool isSampledMatch(const Witness &W) {
+  return W.Seen.Result == Verdict::Match && W.Seen.Grid.UncheckedGroups;
+}
+
+/// One of the sampled matches for each of the results that they left.
+std::vector<Witness> parties(const std::vector<Witness> &All) {
+  std::vector<Witness> Parties;
+  std::set<uint64_t> Hashes;
+  for (const Witness &W : All)
+    if (isSampledMatch(W) && W.Seen.Grid.OutputsHash &&
+        Hashes.insert(W.Seen.Grid.OutputsHash).second)
+      Parties.push_back(W);
+  return Parties;
+}
+
+/// A hang replaces what was seen before, so that nothing more is launched.
+bool hangs(const Witness &W, Observation &Again) {
+  if (!hungSharedDevice(Again))
+    return false;
+  W.Seen = std::move(Again);
+  return true;
+}
+
+} // namespace
+
+bool needsCrossCheck(const std::vector<Witness> &All) {
+  auto Disputes = [](const Witness &W) { return !W.Seen.Grid.DisputedGroups.empty(); };
+  return llvm::none_of(All, [](const Witness &W) { return hungSharedDevice(W.Seen); }) &&
+         (parties(All).size() > 1 ||
+          (llvm::any_of(All, isSampledMatch) && llvm::any_of(All, Disputes)));
+}
+
+void crossCheck(Oracle &O, const ir::Case &C, const std::vector<Witness> &All) {
+  if (!needsCrossCheck(All))
+    return;
+  std::set<launch::Dim3> Disputed;
+  for (const Witness &W : All)
+    Disputed.insert(W.Seen.Grid.DisputedGroups.begin(), W.Seen.Grid.DisputedGroups.end());
+
+  std::vector<Witness> Parties = parties(All);
+  for (size_t I = 0; Parties.size() > 1 && I < Parties.size(); ++I) {
+    const Witness &Rival = Parties[I == 0];
+    Variant Brief = O.resolve(C, Rival.Route);
+    Brief.Examine = false;
+    Observation Theirs = O.observe(C, Brief);
+    if (hangs(Rival, Theirs))
+      return;
+    ir::Case Expecting = C;
+    Expecting.Launch.Recorded = false;
+    Expecting.Launch.Expect.clear();
+    for (const launch::Output &Out : std::exchange(Theirs.Outputs, {}))
+      Expecting.Launch.Expect.push_back({Out.Name, Out.Data.parked()});
+    Observation Ours = O.observe(Expecting, O.resolve(C, Parties[I].Route));
+    if (hangs(Parties[I], Ours))
+      return;
+    Disputed.insert(Ours.Grid.DisputedGroups.begin(), Ours.Grid.DisputedGroups.end());
+  }
+
+  ir::Case Narrow = C;
+  Narrow.Launch.CheckGroups.assign(Disputed.begin(), Disputed.end());
+  for (const Witness &W : All) {
+    if (Disputed.empty() || !isSampledMatch(W))
+      continue;
+    Observation Again = O.observe(Narrow, W.Route);
+    if (hangs(W, Again))
+      return;
+    if (Again.Result == Verdict::Match) {
+      W.Seen.Notes.emplace_back("it also matches in the groups where another variant does not");
+      continue;
+    }
+    Again.Grid.DisputedGroups = Narrow.Launch.CheckGroups;
+    Again.Notes.emplace_back("the groups were chosen because the variants' outputs differ there");
+    W.Seen = std::move(Again);
+  }
+}
+
+} // namespace culprit::oracle
