@@ -7,7 +7,8 @@
 //  - it works on IR, the interpreter finds its input right and its output wrong, and the device
 //    agrees;
 //  - the IR passes are cleared, and the instruction selector and the later passes are told apart by
-//    switching each off while the other runs.
+//    switching each off while the other runs, and the failure is no accident of register
+//    allocation.
 #include "PassLog.h"
 #include "Steps.h"
 
@@ -74,9 +75,12 @@ private:
   size_t countIrPasses() const {
     return find_if(Passes, [](const LlcPass &P) { return !P.WritesIr; }) - Passes.begin();
   }
+  Answer askUpTo(size_t Number);
   void findFlip();
   std::string irAfter(size_t Pass);
   Answer judgeIrPasses();
+  bool needsThisAllocation();
+  bool failsBeforeFlip();
   void tellSelectorFromLaterPasses();
 
   Inquiry &Q;
@@ -200,22 +204,24 @@ void Finder::fromBrokenIr() {
          fmt::format("The IR is valid before {} and not after it.", Passes[B.LastGood].name()));
 }
 
+/// With only the first so many runs of the passes that can be skipped.
+Answer Finder::askUpTo(size_t Number) {
+  Observation Said = Q.observe(with({bisectLimit(Number)}));
+  // A pass may rightly count on one that was skipped.
+  return Said.Result == Verdict::Crash ? Answer::CannotTell : answerOf(Said);
+}
+
 void Finder::findFlip() {
   std::vector<PassRun> Runs =
       bisectedRuns(logOf(Q.compile(with({bisectLimit(-1)}), Stage::Codegen), Stage::Codegen));
-  auto Ask = [&](size_t Number) {
-    Observation Said = Q.observe(with({bisectLimit(Number)}));
-    // A pass may rightly count on one that was skipped.
-    return Said.Result == Verdict::Crash ? Answer::CannotTell : answerOf(Said);
-  };
-  Answer None = Runs.empty() ? Answer::Bad : Ask(0);
+  Answer None = Runs.empty() ? Answer::Bad : askUpTo(0);
   if (None == Answer::Bad) {
     Limit = 0;
     Q.evidence("The failure stays when every pass of llc is skipped that can be.");
   }
   if (None != Answer::Good)
     return;
-  Boundary B = findBoundary(0, Runs.size(), Ask);
+  Boundary B = findBoundary(0, Runs.size(), [&](size_t Number) { return askUpTo(Number); });
   if (!B.isSharp())
     return;
   Limit = B.FirstBad;
@@ -283,6 +289,32 @@ Answer Finder::judgeIrPasses() {
   return Answer::Bad;
 }
 
+/// Code that reads a register which nothing set is right or wrong by what was left there, and any
+/// pass can change that.
+bool Finder::needsThisAllocation() {
+  Flags Other = {"-regalloc=basic"};
+  if (target::targetOf(*ir::parse(Q.Case.Ir)).Id == target::Family::Amdgpu)
+    Other = {"-sgpr-regalloc=basic", "-vgpr-regalloc=basic"};
+  Other.push_back(bisectLimit(*Limit));
+  if (Q.observe(with(Other)).Result != Verdict::Match)
+    return false;
+  Q.evidence("Another register allocator cures it, so any pass that moves registers may uncover "
+             "the fault without having made it.");
+  return true;
+}
+
+/// Bisection finds one limit at which the failure starts, which need not be the first.
+bool Finder::failsBeforeFlip() {
+  constexpr size_t Samples = 8;
+  size_t Step = divideCeil(*Limit, Samples + 1);
+  for (size_t Number = Step; Number + 1 < *Limit; Number += Step)
+    if (askUpTo(Number) == Answer::Bad) {
+      Q.evidence(fmt::format("It also fails with a limit of {}, before that pass runs.", Number));
+      return true;
+    }
+  return false;
+}
+
 void Finder::tellSelectorFromLaterPasses() {
   size_t Selector =
       find_if(Passes, [](const LlcPass &P) { return P.isSelector(); }) - Passes.begin();
@@ -292,7 +324,7 @@ void Finder::tellSelectorFromLaterPasses() {
           "-global-isel=false cures it, so the fault is likely in one of GlobalISel's passes.");
     return;
   }
-  if (!Limit || (Limit > 0 && !Flip))
+  if (!Limit || (Limit > 0 && !Flip) || needsThisAllocation())
     return;
   if (Flip == Selector) {
     accuse(Selector, "It fails with all skippable passes after the selector skipped, and no longer "
@@ -321,7 +353,7 @@ void Finder::tellSelectorFromLaterPasses() {
     }
     Survived |= Q.isUnchanged(Said) && outputOf(Said, Stage::Codegen) != Plain;
   }
-  if (NeedsLaterPass && Survived)
+  if (NeedsLaterPass && Survived && !failsBeforeFlip())
     accuse(*Flip, "The failure is the same when the selector writes other code, and the machine "
                   "verifier finds no fault before that pass.");
 }

@@ -106,7 +106,7 @@ void compareWithUnoptimisedPtxas(Inquiry &Q) {
   }
   conclude(Q, Stage::Codegen,
            fmt::format("The PTX fails even at -O0, with {}.", fmt::join(Failing, " and ")));
-  Q.DriverMayBeWrong = true;
+  Q.DriverMayBeWrong = Q.Found.AssemblerMayBeWrong = true;
   Q.note("The code generator is likely at fault, not surely: ptxas can be wrong at -O0 too. Read "
          "the PTX of the reduced case before you report it.");
 }

@@ -41,7 +41,7 @@ Line title(const Record &R) {
   else if (R.Blame && R.Blame->Pass)
     Text.insert(Text.end(), {" in ", code(*R.Blame->Pass)});
   else if (R.Blame && R.Blame->Stage)
-    Text.emplace_back(fmt::format(" in {}", stageInWords(*R.Blame->Stage)));
+    Text.emplace_back(fmt::format(" in {}", stageInWords(*R.Blame)));
   Text.emplace_back(" (" + describeRoute(R.main()) + ")");
   return Text;
 }
@@ -73,10 +73,12 @@ void addOverview(Document &D, const Record &R) {
   addDetails(F, Seen.Why);
   if (Seen.ValidityChecked && Seen.Counts.Exact + Seen.Counts.Bounded)
     F.add("kernel",
-          {"the reference interpreter found no undefined behaviour or race on this launch"});
+          {std::string("the reference interpreter found no undefined behaviour or race ") +
+           (Seen.Grid.UncheckedGroups ? "in the groups that it ran" : "on this launch")});
   addRoute(F, R.main());
   if (R.Blame)
     addCause(F, *R.Blame);
+  addNotes(F, "warning", R.main().Seen.Warnings);
   addNotes(F, "note", allNotes(R));
   D.add(std::move(F));
   addFigure(D, wrongThreadMap(R.Case.Launch.Main, Seen));

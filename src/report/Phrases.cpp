@@ -147,18 +147,20 @@ std::string_view toString(blame::Trial::Effect Effect) {
   return Names.at(static_cast<size_t>(Effect));
 }
 
-std::string_view stageInWords(oracle::Stage S) {
-  switch (S) {
+std::string_view stageInWords(const blame::Result &B) {
+  if (!B.Stage)
+    return "not established";
+  switch (*B.Stage) {
   case oracle::Stage::Parser:
     return "the IR parser";
   case oracle::Stage::Passes:
     return "the IR passes";
   case oracle::Stage::Codegen:
-    return "the code generator";
+    return B.AssemblerMayBeWrong ? "the code generator or the assembler" : "the code generator";
   case oracle::Stage::Driver:
     return "the assembler or driver";
   default:
-    return toString(S);
+    return toString(*B.Stage);
   }
 }
 
@@ -193,7 +195,7 @@ void addCause(Facts &F, const blame::Result &B) {
     F.add("caution", {{"a hint in the kernel may be false", Style::Unsure},
                       ": the failure goes away without alias and memory hints, which the "
                       "interpreter cannot check"});
-  F.add("stage", {B.Stage ? std::string(stageInWords(*B.Stage)) : "not established"});
+  F.add("stage", {std::string(stageInWords(B))});
   if (B.Pass)
     F.add("pass", {{*B.Pass, Style::Bad}});
   if (!B.ShortestPipeline.empty() && B.ShortestPipeline != B.Pass)

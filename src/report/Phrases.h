@@ -28,7 +28,7 @@ Table variantTable(const std::vector<VariantResult> &Variants);
 
 Json toJson(const rewrite::Site &S);
 std::string_view toString(blame::Trial::Effect Effect);
-std::string_view stageInWords(oracle::Stage S);
+std::string_view stageInWords(const blame::Result &B);
 std::vector<const blame::Trial *> cures(const blame::Result &B);
 void addCause(Facts &F, const blame::Result &B);
 Line reductionInWords(const reduce::Result &R);

@@ -70,6 +70,7 @@ Json toJson(const blame::Result &B) {
                  {"fixed_by", Json::array()},
                  {"any_change_cures", B.AnyChangeCures},
                  {"hint_may_be_false", B.HintMayBeFalse},
+                 {"assembler_may_be_wrong", B.AssemblerMayBeWrong},
                  {"evidence", B.Evidence},
                  {"oracle_runs", B.OracleRuns}};
   for (const blame::Trial *T : cures(B)) {
@@ -144,6 +145,9 @@ Json toJson(const VariantResult &V) {
   setIfAny(Object, "device", Used.Device);
   setIfAny(Object, "libraries", Used.Libraries);
   setIfAny(Object, "emulated", Used.Emulated);
+  if (Seen.Grid.UncheckedGroups)
+    Object["unchecked_groups"] = Seen.Grid.UncheckedGroups;
+  setIfAny(Object, "disputed_groups", Seen.Grid.DisputedGroups);
   setIfAny(Object, "notes", Seen.Notes);
   setIfAny(Object, "warnings", Seen.Warnings);
   return Object;

@@ -2,6 +2,7 @@
 #include "Observing.h"
 #include "Probes.h"
 #include "Program.h"
+#include "culprit/oracle/Forwarding.h"
 
 #include "culprit/ir/Bind.h"
 #include "culprit/ir/Module.h"
@@ -88,6 +89,44 @@ TEST_F(Blame, NamesTheAmdgpuPassThatTheVerifierRejects) {
   }
 }
 
+TEST_F(Blame, NamesAMachinePassThatOnlySwitchesTellApart) {
+  const std::tuple<const char *, const char *, const char *> Rows[] = {
+      {"amdgpu/amdgpu-sdwa-sign-extends", "", "si-peephole-sdwa"},
+      {"amdgpu/amdgpu-or-with-ones-dropped", "default<O2>", "si-fold-operands"},
+      {"found/amdgpu-select-sunk-out-of-loop", "default<O2>", "machine-sink"}};
+  for (auto [Name, Passes, Pass] : Rows) {
+    Variant V = variant("--oracle amdgpu-emu --cpu gfx90a");
+    V.Passes = Passes;
+    Result R = blameOn(corpusCase(Name), V, {.Details = false});
+    EXPECT_EQ(R.Pass, Pass) << join(R.Evidence, "\n");
+  }
+}
+
+/// An llc on which no other register allocator changes anything.
+struct OneAllocator final : Forwarding {
+  Observation observe(const ir::Case &C, const Variant &V) override {
+    Variant Same = V;
+    std::erase_if(Same.LlcFlags, [](llvm::StringRef Flag) { return Flag.contains("regalloc="); });
+    return Forwarding::observe(C, Same);
+  }
+};
+
+TEST_F(Blame, NamesNoPassThatOnlyUncoversAnOlderFault) {
+  // A register is read that was never set. Bisection ends at si-shrink-instructions, which happens
+  // to change what is left in it.
+  ir::Case C = corpusCase("amdgpu/amdgpu-mask-read-as-counter");
+  Variant V = variant("--oracle amdgpu-emu --cpu gfx90a --passes default<O2>");
+  Result R = blameOn(C, V, {.Details = false});
+  EXPECT_EQ(R.Stage, Stage::Codegen);
+  EXPECT_EQ(R.Pass, std::nullopt);
+  EXPECT_THAT(R.Evidence, Contains(HasSubstr("Another register allocator cures it")));
+
+  O = std::make_unique<OneAllocator>();
+  R = blameOn(C, V, {.Details = false});
+  EXPECT_EQ(R.Pass, std::nullopt);
+  EXPECT_THAT(R.Evidence, Contains(HasSubstr("before that pass runs")));
+}
+
 TEST_F(Blame, NamesThePassOfLlcThatBreaksTheIr) {
   ir::Case C = ir::makeCase(R"(target triple = "spir64"
 define spir_kernel void @k(ptr addrspace(1) %out, i8 %a) {
@@ -108,7 +147,7 @@ join:
 }
 
 /// Stands in for an NVIDIA GPU on which the case fails unless `IsRight` says otherwise.
-struct SimulatedGpu final : Oracle {
+struct SimulatedGpu final : Forwarding {
   Observation observe(const ir::Case &, const Variant &V) override {
     Observation Seen{.Result =
                          V.Oracle == "interp" || IsRight(V) ? Verdict::Match : Verdict::Mismatch,
@@ -116,17 +155,7 @@ struct SimulatedGpu final : Oracle {
     Seen.Stages = {{Stage::Codegen, "kernel.ptx", "\n.target sm_90\n"}};
     return Seen;
   }
-  Observation compile(const ir::Case &C, const Variant &V, Stage Last) override {
-    return Real->compile(C, V, Last);
-  }
-  std::shared_ptr<const interp::Reference> reference(const ir::Case &C, const Variant &V) override {
-    return Real->reference(C, V);
-  }
-  Variant resolve(const ir::Case &C, const Variant &V) override { return Real->resolve(C, V); }
-  unsigned llvmMajor(const Variant &V) override { return Real->llvmMajor(V); }
-  uint64_t runs() const override { return Real->runs(); }
 
-  std::unique_ptr<Oracle> Real = makeOracle();
   std::function<bool(const Variant &)> IsRight;
 };
 
@@ -143,6 +172,7 @@ TEST_F(Blame, NamesNoPassWherePtxasMayStillBeWrong) {
       Given([](const Variant &V) { return std::ranges::count(V.LlcFlags, "-combiner-disabled"); });
   EXPECT_EQ(R.Stage, Stage::Codegen);
   EXPECT_EQ(R.Pass, std::nullopt);
+  EXPECT_TRUE(R.AssemblerMayBeWrong);
   EXPECT_THAT(R.Notes, Contains(HasSubstr("ptxas can be wrong at -O0 too")));
 }
 

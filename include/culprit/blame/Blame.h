@@ -27,6 +27,8 @@ struct WrongValue {
 struct Result {
   std::optional<oracle::Stage> Stage; ///< `Parser`, `Passes`, `Codegen` or `Driver`.
   std::optional<std::string> Pass;    ///< As opt or llc takes it. Never a guess.
+  /// The stage is the code generator only because no setting of the assembler did better.
+  bool AssemblerMayBeWrong = false;
   std::vector<std::string> Evidence;
   std::string IrBefore, IrAfter; ///< Round the guilty IR pass.
   std::string ShortestPipeline;
