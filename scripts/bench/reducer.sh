@@ -3,7 +3,7 @@
 # oracle runs and memory grow with the input. Times are of the processor, over all processes.
 #   CASES   names in corpus/large/ (default: all)
 #   FACTOR  llvm-reduce gets so many times our time (default 20; 0 leaves it out)
-#   SIZES   how much correct code to bury one bug in (default: 100 1000 10000)
+#   SIZES   how much correct code to bury one bug in (default: 100 1000 10000 100000)
 set -euo pipefail
 
 : "${CULPRIT:?set CULPRIT to the program}"
@@ -56,6 +56,7 @@ EOF
 }
 
 # A chain of COUNT instructions with the bug of corpus/passes/reduce-mul-of-sign-mask in the middle.
+# Without a store in each block, InstCombine sinks the chain block by block, in quadratic time.
 bury() {
   awk -v count="$1" 'BEGIN {
     split("add xor sub mul", ops)
@@ -72,7 +73,7 @@ bury() {
       } else {
         printf "%%v%d = %s i64 %%v%d, %%v%d\n", i, ops[i % 4 + 1], i - 1, i % 2
       }
-      if (i % 50 == 0) printf "br label %%b%d\nb%d:\n", i, i
+      if (i % 50 == 0) printf "store i64 %%v%d, ptr %%out\nbr label %%b%d\nb%d:\n", i, i, i
     }
     printf "store i64 %%v%d, ptr %%out\nret void\n}\n", count
   }' >"$work/chain.ll"
@@ -99,7 +100,7 @@ growth() { printf '| %7s | %4s | %11s | %7s | %4s |\n' "$@"; }
 echo
 growth start left 'oracle runs' seconds MiB
 growth --- --- --- --- ---
-for size in ${SIZES-100 1000 10000}; do
+for size in ${SIZES-100 1000 10000 100000}; do
   bury "$size"
   if reduce "$work/chain.ll" --oracle interp --passes 'instcombine<no-verify-fixpoint>'; then
     growth "$before" "$after" "$runs" "$seconds" "$mebibytes"

@@ -39,6 +39,8 @@ std::vector<Symptom> symptomsOf(const oracle::Observation &Seen) {
   Found.reserve(Seen.Differences.size());
   for (const interp::Difference &D : Seen.Differences)
     Found.push_back({D.Buffer, D.Index * launch::sizeOf(D.Type), D.Writer});
+  if (Seen.FailedThread)
+    Found.push_back({.Writer = Seen.FailedThread});
   return Found;
 }
 

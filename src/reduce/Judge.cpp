@@ -84,7 +84,10 @@ Observation Judge::runScript(const ir::Case &C, bool SpoilLaunch) const {
     Seen.Signature = "interesting";
     Seen.Why = {"interesting", "the test finds the case interesting"};
   } else {
-    Seen.Why = {"not-interesting",
+    // A shell ends with these when it cannot start a command.
+    bool Answered = Run.How == Ending::Exited && Run.Code != 126 && Run.Code != 127;
+    Seen.Result = Answered ? Verdict::Match : Verdict::Inconclusive;
+    Seen.Why = {Answered ? "not-interesting" : "test-failed",
                 "the test " + Run.describe() + "; 0 would mean that the bug is there"};
     if (!trim(Run.Errors).empty())
       Seen.Why.add("log", std::string(trim(Run.Errors)));
@@ -115,7 +118,8 @@ Ruling Judge::describe(const ir::Case &C, const interp::Reference &Reference) co
     R.Valid.Loops = describeLoops(*ir::parse(C.Ir));
   if (trustsExpect()) {
     R.Right = Trusted;
-  } else if (R.Valid.Checked && bufferBytes(C.Launch) <= MaxExpectedBytes) {
+  } else if (R.Valid.Checked && !Reference.UncheckedGroups &&
+             bufferBytes(C.Launch) <= MaxExpectedBytes) {
     R.Right.Expect = interp::toExpectations(Reference);
     if (!Reference.Printed.empty() && !Reference.PrintsVary)
       R.Right.ExpectOutput = join(Reference.Printed, "");

@@ -23,10 +23,6 @@ constexpr uint64_t PageSize = 32;
 /// What vector and asynchronous accesses of built-ins need at most.
 constexpr uint64_t BuiltinAlign = 16;
 
-uint64_t linear(const launch::Dim3 &Id, const launch::Dim3 &Size) {
-  return Id[0] + uint64_t(Size[0]) * (Id[1] + uint64_t(Size[1]) * Id[2]);
-}
-
 class Recorder final : public interp::Observer {
 public:
   Recorder(const Module &M, const launch::BoundLaunch &L, Profile &P)
@@ -105,8 +101,8 @@ private:
   using Page = std::array<const Instruction *, PageSize>;
 
   size_t number(const interp::ThreadId &Id) const {
-    uint64_t Group = P.WholeLaunch ? linear(Id.Group, Main.Grid) : 0;
-    return Group * launch::volume(Main.Block) + linear(Id.Thread, Main.Block);
+    uint64_t Group = P.WholeLaunch ? launch::numberIn(Main.Grid, Id.Group) : 0;
+    return Group * launch::volume(Main.Block) + launch::numberIn(Main.Block, Id.Thread);
   }
 
   const Instruction *&lastBranch(const interp::ThreadId &Id) {

@@ -12,7 +12,7 @@
 
 namespace culprit::reduce {
 
-/// An element that came out wrong.
+/// An element that came out wrong or, without a buffer, only a thread that did.
 struct Symptom {
   std::string Buffer;
   uint64_t Byte = 0;

@@ -152,8 +152,13 @@ Result reduce(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &Asked
   Store Disk(
       Opts.Directory,
       stableHash(encode(Input.Hash, oracle::toArguments(oracle::forSearch(V, {})), Opts.Test)));
+  auto KeepOtherResult = [&] {
+    if (std::optional<fs::path> Kept = Disk.keepOtherResult())
+      P.note("the result of another case or of other options is kept in " + Kept->string());
+  };
   auto KeepInput = [&](std::string Why) {
     R.Notes.push_back(std::move(Why));
+    KeepOtherResult();
     Disk.save(C);
     Disk.close();
     return R;
@@ -184,6 +189,7 @@ Result reduce(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &Asked
     P.warn("the interpreter cannot run this kernel, so it cannot keep undefined behaviour out of "
            "smaller ones");
 
+  KeepOtherResult();
   Candidate Best = Job(J, rulesFor(O, V, J, Opts), Opts, Disk, R, P).run(Input);
   setOutcome(R, Best);
   noteLimits(R, J, Best);

@@ -33,6 +33,24 @@ void move(const fs::path &From, const fs::path &To) {
     throw systemError("cannot write " + To.string());
 }
 
+/// Copies those of the files that are there.
+void copyFiles(const fs::path &From, const fs::path &To, const std::vector<std::string> &Names) {
+  for (const std::string &Name : Names)
+    if (isThere(From / Name))
+      writeFile(To / Name, readFile(From / Name));
+}
+
+/// The .npy files in a folder that a saved launch may name.
+std::vector<std::string> arraysIn(const fs::path &Folder) {
+  static const llvm::Regex Ours(R"(^reduced\.[0-9a-f]{16}\.npy$)");
+  std::vector<std::string> Names;
+  std::error_code Ignored;
+  for (const fs::directory_entry &Entry : fs::directory_iterator(Folder, Ignored))
+    if (std::string Name = Entry.path().filename(); Ours.match(Name))
+      Names.push_back(std::move(Name));
+  return Names;
+}
+
 /// Replaces `Path` in one step. False on a file system that has no symbolic links.
 bool link(const fs::path &Target, const fs::path &Path, const fs::path &Scratch) {
   discard(Scratch);
@@ -59,6 +77,19 @@ std::optional<ir::Case> Store::earlier() const {
   } catch (const Error &) {
     return std::nullopt;
   }
+}
+
+std::optional<fs::path> Store::keepOtherResult() const {
+  auto Contents = [&](const char *Name) {
+    return isThere(Folder / Name) ? readFile(Folder / Name) : "";
+  };
+  if (!keepsFiles() || !isThere(Folder / IrName) || Contents(JobName) == Job)
+    return std::nullopt;
+  fs::path Kept =
+      Folder / fmt::format("earlier-{:016x}", stableHash(Contents(IrName) + Contents(LaunchName)));
+  copyFiles(Folder, Kept, arraysIn(Folder));
+  copyFiles(Folder, Kept, {LaunchName, IrName, JobName});
+  return Kept;
 }
 
 /// Two folders take turns.
@@ -88,9 +119,7 @@ void Store::save(const ir::Case &C) {
   // A pair that is already there first becomes links, with no change to what either file holds.
   if (!Started && isThere(Folder / IrName)) {
     fs::path Old = newVersion();
-    for (const char *Name : {IrName, LaunchName})
-      if (isThere(Folder / Name))
-        writeFile(Old / Name, readFile(Folder / Name));
+    copyFiles(Folder, Old, {IrName, LaunchName});
     publish(Old);
   }
   fs::path Version = newVersion();
@@ -112,11 +141,9 @@ void Store::save(const ir::Case &C) {
 }
 
 void Store::removeArraysExcept(const std::set<std::string> &Used) const {
-  static const llvm::Regex Ours(R"(^reduced\.[0-9a-f]{16}\.npy$)");
-  std::error_code Ignored;
-  for (const fs::directory_entry &Entry : fs::directory_iterator(Folder, Ignored))
-    if (std::string Name = Entry.path().filename(); Ours.match(Name) && !Used.contains(Name))
-      discard(Entry.path());
+  for (const std::string &Name : arraysIn(Folder))
+    if (!Used.contains(Name))
+      discard(Folder / Name);
 }
 
 void Store::close() {

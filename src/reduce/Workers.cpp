@@ -134,7 +134,7 @@ std::vector<std::optional<std::string>> Workers::run(std::vector<std::string> Re
 Workers::Request Workers::requestFor(const Candidate &From, const Reduction &R) const {
   return {.Case = pack(From.Case),
           .Hash = From.Hash,
-          .Seen = {.Differences = From.Seen.Differences},
+          .Seen = {.Differences = From.Seen.Differences, .FailedThread = From.Seen.FailedThread},
           .Valid = From.Valid,
           .Step = std::string(R.Name)};
 }

@@ -1,4 +1,5 @@
 #include "culprit/reduce/Reduce.h"
+#include "culprit/oracle/Forwarding.h"
 
 #include "Cases.h"
 #include "Loops.h"
@@ -63,28 +64,18 @@ done:
 }
 
 /// The real oracle, with each observation changed as another device would change it.
-class OtherDevice final : public oracle::Oracle {
+class OtherDevice final : public oracle::Forwarding {
 public:
   explicit OtherDevice(std::function<void(const ir::Case &, const Variant &, Observation &)> Change)
       : Change(std::move(Change)) {}
 
   Observation observe(const ir::Case &C, const Variant &V) override {
-    Observation Seen = Real->observe(C, V);
+    Observation Seen = Forwarding::observe(C, V);
     Change(C, V, Seen);
     return Seen;
   }
-  Observation compile(const ir::Case &C, const Variant &V, oracle::Stage Last) override {
-    return Real->compile(C, V, Last);
-  }
-  std::shared_ptr<const interp::Reference> reference(const ir::Case &C, const Variant &V) override {
-    return Real->reference(C, V);
-  }
-  Variant resolve(const ir::Case &C, const Variant &V) override { return Real->resolve(C, V); }
-  unsigned llvmMajor(const Variant &V) override { return Real->llvmMajor(V); }
-  uint64_t runs() const override { return Real->runs(); }
 
 private:
-  std::unique_ptr<oracle::Oracle> Real = oracle::makeOracle();
   std::function<void(const ir::Case &, const Variant &, Observation &)> Change;
 };
 
@@ -230,6 +221,29 @@ define ptx_kernel void @fill(ptr %out) {
   EXPECT_THAT(saved().Ir, HasSubstr("getelementptr"));
 }
 
+TEST_F(Reduce, FollowsTheThreadThatAPassSendsOutOfBounds) {
+  ir::Case C = ir::makeCase(
+      R"(
+define ptx_kernel void @copy(ptr %out, ptr %count) {
+  %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %n = load i32, ptr %count
+  %inside = icmp slt i32 %t, %n
+  br i1 %inside, label %body, label %end
+body:
+  %p = getelementptr i32, ptr %out, i32 %t
+  store i32 %t, ptr %p
+  br label %end
+end:
+  ret void
+})",
+      R"({"block": [256], "args": ["out", "count"],
+          "buffers": {"out": {"type": "i32", "count": 200, "fill": 0},
+                      "count": {"type": "i32", "values": [200]}}})",
+      {.Target = "nvptx"});
+  EXPECT_EQ(run(C, planting("wrong;load")).ThreadsAfter, 1U);
+  EXPECT_EQ(Seen.Why.Kind, "new-undefined-behavior");
+}
+
 TEST_F(Reduce, ShrinksAHugeLaunchFirst) {
   ir::Case C = ir::makeCase(
       R"(
@@ -305,6 +319,36 @@ TEST(Fuel, IsInEveryCycleOfAGeneratedKernel) {
     EXPECT_TRUE(everyCycleHasFuel(*ir::parse(generate::generate(Seed, {}).Ir))) << Seed;
 }
 
+TEST(Fuel, CountsOnlyIfEveryWayRoundLowersIt) {
+  auto HasFuel = [](const std::string &BySideWay, const std::string &WhenEmpty) {
+    return everyCycleHasFuel(*ir::parse(R"(
+define void @f(i32 %tank, i1 %side) {
+entry:
+  br label %loop
+loop:
+  %fuel = phi i32 [ %tank, %entry ], [ %left, %fork ], [ )" +
+                                        BySideWay + R"(, %sideway ]
+  %left = add i32 %fuel, -1
+  %lasts = icmp sgt i32 %left, 0
+  br i1 %lasts, label %fork, label )" + WhenEmpty +
+                                        R"(
+fork:
+  br i1 %side, label %sideway, label %loop
+sideway:
+  %less = add i32 %left, -1
+  br label %loop
+done:
+  ret void
+})"));
+  };
+  EXPECT_TRUE(HasFuel("%left", "%done"));
+  EXPECT_TRUE(HasFuel("%less", "%done"));
+  for (const char *NoLower : {"%fuel", "%tank", "2"})
+    EXPECT_FALSE(HasFuel(NoLower, "%done")) << NoLower;
+  EXPECT_FALSE(HasFuel("%left", "%fork"));
+  EXPECT_FALSE(HasFuel("%left", "%sideway"));
+}
+
 TEST_F(Reduce, LaunchesNoCycleWithoutItsFuelOnASharedDevice) {
   fs::path Launches = Folder / "launches";
   writeFile(Launches, "");
@@ -334,6 +378,8 @@ TEST_F(Reduce, TakesAScriptAndStillGuardsValidity) {
 
   Opts.Test = {"grep", "-q", "fdiv"};
   EXPECT_EQ(run(loopCase(), {}).Seen.Result, Verdict::Match);
+  Opts.Test = {"sh", "-c", "./no-such-compiler"};
+  EXPECT_EQ(run(loopCase(), {}).Seen.Result, Verdict::Inconclusive);
 }
 
 TEST_F(Reduce, WithoutTheInterpreterSaysSoAndMakesNoLoopEndless) {
@@ -366,6 +412,34 @@ TEST_F(Reduce, NeverReplacesItsInput) {
   writeFile(Opts.Inputs[0], "mine");
   EXPECT_THROW(run(loopCase(), planting("swap;sub")), Error);
   EXPECT_EQ(readFile(Opts.Inputs[0]), "mine");
+}
+
+TEST_F(Reduce, KeepsTheResultOfAnotherJob) {
+  auto Kept = [&] {
+    std::vector<fs::path> Folders;
+    for (const fs::directory_entry &Entry : fs::directory_iterator(Opts.Directory))
+      if (Entry.path().filename().string().starts_with("earlier-"))
+        Folders.push_back(Entry.path());
+    return Folders;
+  };
+  ir::Case Other = loopCase();
+  std::string Data;
+  for (unsigned Number = 0; Number < 4096; ++Number)
+    Data += fmt::format("{:04}", Number);
+  Other.Launch.Buffers.at(1).Data = Bytes(std::move(Data));
+  Store Disk(Opts.Directory, 1);
+  Disk.save(Other);
+  Disk.close();
+  ASSERT_THAT(readFile(Opts.Directory / "reduced.json"), HasSubstr(".npy"));
+
+  // The second run finds its own result.
+  run(loopCase(), planting("swap;sub"));
+  run(loopCase(), planting("swap;sub"));
+  ASSERT_EQ(Kept().size(), 1U);
+  std::optional<ir::Case> Again = Store(Kept().front(), 1).earlier();
+  ASSERT_TRUE(Again);
+  EXPECT_EQ(Again->Ir, Other.Ir);
+  EXPECT_EQ(Again->Launch.Buffers.at(1).Data, Other.Launch.Buffers.at(1).Data);
 }
 
 TEST_F(Reduce, LeavesAMatchingPairWhenKilled) {
