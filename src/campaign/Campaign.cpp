@@ -19,6 +19,8 @@ using Stop = Result::Stop;
 
 /// With the other caps, this keeps the index, and so memory and disk use, from growing.
 constexpr size_t MaxWaitingPerSymptom = 200;
+/// In its place, when examining is left to a later run.
+constexpr size_t MaxSavedPerSymptom = 10'000;
 /// Kernels after which a campaign in which none could run gives up.
 constexpr uint64_t Patience = 32;
 constexpr Duration Tick = 200ms, CheckpointInterval = 2s, PublishInterval = 30s;
@@ -34,6 +36,17 @@ std::string describeSetup(const Index &I) {
   for (const auto &[Label, Counts] : I.Variants)
     Text += fmt::format(", variant '{}'", Label);
   return Text;
+}
+
+/// The failure was real, whatever killed its examination. Only a reduction saves the kernel.
+Examination afterDeath(const ExamineJob &Examine) {
+  if (!Examine.MayReduce)
+    return Unexplained{};
+  Finding Kept{.Why = *parseSignature(Examine.Subject.Symptom),
+               .Summary =
+                   "culprit itself died while it examined this failure, so nobody is blamed"};
+  Kept.Why.Message += " (not examined)";
+  return Kept;
 }
 
 Index openIndex(const Options &Opts) {
@@ -230,7 +243,7 @@ private:
     if (Death)
       P.warn(fmt::format("a worker {} while examining seed {}; that is a bug in culprit", *Death,
                          Examine.Subject.Seeds.front()));
-    takeExamination(Examine, Death ? DidNotRepeat{} : std::get<Examination>(Done.Answer),
+    takeExamination(Examine, Death ? afterDeath(Examine) : std::get<Examination>(Done.Answer),
                     Done.Seconds);
   }
 
@@ -250,7 +263,7 @@ private:
       size_t Alike = std::ranges::count(State.Waiting, F.Symptom, &Failure::Symptom);
       if (Finding *Crash = findingLike(*parseSignature(F.Symptom)))
         record(*Crash, F);
-      else if (Alike < MaxWaitingPerSymptom)
+      else if (Alike < (Opts.Examine ? MaxWaitingPerSymptom : MaxSavedPerSymptom))
         State.Waiting.push_back(F);
       else
         ++State.Unexamined[F.Symptom];
@@ -285,11 +298,15 @@ private:
 
   void add(Finding New, const Failure &Hit, const fs::path &Files) {
     record(New, Hit);
-    std::optional<Finding> Added = Dir.add(State, std::move(New), Files);
+    std::optional<Folder::Added> Added = Dir.add(State, std::move(New), Files);
     markKnown(State, Opts.Known);
     publish();
-    if (Added)
-      P.note(fmt::format("found {}: {}", (Dir.path() / pathOf(*Added)).string(), Added->Summary));
+    if (!Added)
+      return;
+    std::string Path = (Dir.path() / pathOf(Added->Now)).string();
+    P.note(Added->Replaced.empty() ? fmt::format("found {}: {}", Path, Added->Now.Summary)
+                                   : fmt::format("{} has a plainer reproducer, and replaces {}",
+                                                 Path, join(Added->Replaced, ", ")));
   }
 
   /// The kernels that hung are never launched again, not even by a later run.

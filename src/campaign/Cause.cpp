@@ -97,8 +97,8 @@ bool sameCause(const Cause &A, const Cause &B) {
     return false;
   if (!A.Message.empty())
     return A.Result == B.Result;
-  // The verdicts may differ: one wrong value can be stored, be an address or end a loop.
-  if (A.Pass != B.Pass)
+  // Other verdicts may differ: one wrong value can be stored, be an address or end a loop.
+  if (A.Pass != B.Pass || (A.Result == Verdict::Crash) != (B.Result == Verdict::Crash))
     return false;
   if (A.Cures.empty() || B.Cures.empty())
     return similar(A.Shape, B.Shape);

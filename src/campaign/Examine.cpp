@@ -24,6 +24,11 @@ using oracle::Variant;
 /// So many hits of a finding are reduced in full before it screens others.
 constexpr uint64_t HitsToBeNoisy = 2;
 
+/// A driver that dies without a word is told apart as a wrong result is, by cures and shape.
+bool namesItsCause(const Observation &Seen) {
+  return failedToCompile(Seen) && Seen.Signature != oracle::SilentDriverCrash;
+}
+
 /// Broad rewrites, which move everything about, cure unrelated bugs.
 Names narrowCures(const blame::Result &Blame) {
   Names Cures;
@@ -53,7 +58,7 @@ Cause causeOf(const report::Record &R) {
   const blame::Result &Blame = bestBlame(R);
   Cause C = apparentCause(R.main().Seen);
   C.Pass = replaceAll(Blame.Pass.value_or(""), " ", "_");
-  if (failedToCompile(R.main().Seen))
+  if (namesItsCause(R.main().Seen))
     return C;
   C.Message.clear();
   if (Blame.Stage)
@@ -68,15 +73,18 @@ Cause causeOf(const report::Record &R) {
   return C;
 }
 
-std::string summaryOf(const Cause &C) {
+std::string summaryOf(const Cause &C, const blame::Result &Blame) {
   std::string Who = C.Pass.empty() ? fmt::format("the {} stage", C.Stage) : C.Pass;
   if (!C.Message.empty())
     return fmt::format("{} {}: {}", Who, C.Result == Verdict::Hang ? "hangs" : "crashes",
                        C.Message);
   if (C.Stage == toString(Stage::Run))
     Who = fmt::format("the {} route", C.Oracle);
+  else if (Blame.AssemblerMayBeWrong)
+    Who = "the code generator or the assembler";
   std::string Text =
-      fmt::format("{} miscompiles {}", Who, join({C.Shape.begin(), C.Shape.end()}, ", "));
+      fmt::format("{} {} {}", Who, C.Result == Verdict::Crash ? "crashes on" : "miscompiles",
+                  join({C.Shape.begin(), C.Shape.end()}, ", "));
   if (!C.Cures.empty())
     Text += "; cured by " + join({C.Cures.begin(), C.Cures.end()}, " or ");
   return Text;
@@ -90,6 +98,9 @@ public:
         Original(generate::generate(Job.Subject.Seeds, Kernels)), Left(Original) {}
 
   Examination run() {
+    // The campaign keeps this, should the examination die.
+    if (Job.MayReduce)
+      saveInput();
     Seen = confirm(O, Original, Route);
     if (!isBug(Seen.Result))
       return DidNotRepeat{};
@@ -99,17 +110,22 @@ public:
   }
 
 private:
+  void saveInput() const { saveCase(Left, fs::path(Job.Scratch) / "original"); }
+
   std::optional<Cause> screen() {
+    if (namesItsCause(Seen)) {
+      Cause Apparent = apparentCause(Seen);
+      for (const Finding &F : Job.Findings)
+        if (sameCause(F.Why, Apparent))
+          return F.Why;
+      return std::nullopt;
+    }
     std::vector<const Finding *> Noisy;
-    for (const Finding &F : Job.Findings) {
-      if (failedToCompile(Seen) && sameCause(F.Why, apparentCause(Seen)))
-        return F.Why;
+    for (const Finding &F : Job.Findings)
       if (F.Why.Message.empty() && F.Count >= HitsToBeNoisy &&
+          (F.Why.Result == Verdict::Crash) == failedToCompile(Seen) &&
           F.Variants.contains(Job.Subject.Variant))
         Noisy.push_back(&F);
-    }
-    if (failedToCompile(Seen))
-      return std::nullopt;
     std::ranges::sort(Noisy, std::greater(), &Finding::Count);
     for (const Finding *F : Noisy)
       if (isCuredLike(*F) || needsTriggersOf(*F))
@@ -141,7 +157,7 @@ private:
     Observation Now = O.observe(*Less, oracle::forSearch(Route, Seen));
     if (Now.Result == Verdict::Match)
       return mayHave(F.Why);
-    if (isBug(Now.Result) && !failedToCompile(Now)) {
+    if (isBug(Now.Result) && !namesItsCause(Now) && failedToCompile(Now) == failedToCompile(Seen)) {
       Left = std::move(*Less);
       Seen = std::move(Now);
     }
@@ -152,16 +168,18 @@ private:
     Progress Silent;
     triage::Options How{.Reduce = {.Directory = Job.Scratch, .Time = Job.Time},
                         .DetailsOfInput = false};
-    saveCase(Left, fs::path(Job.Scratch) / "original");
+    bool Whole = Left.Ir == Original.Ir;
+    if (!Whole)
+      saveInput();
     report::Record R = triage::triage(O, Left, Route, How, Silent);
     if (!isBug(R.verdict()))
       return DidNotRepeat{};
     Finding New{.Why = causeOf(R)};
-    New.Summary = summaryOf(New.Why);
+    New.Summary = summaryOf(New.Why, bestBlame(R));
     New.Instructions = R.Reduction ? R.Reduction->InstructionsAfter : 0;
-    if (Left.Ir == Original.Ir && Job.Subject.Seeds.size() == 1)
+    if (Whole && Job.Subject.Seeds.size() == 1)
       New.Command = fmt::format("{} --seed {}", generatorCommand(Kernels), Job.Subject.Seeds[0]);
-    if (!failedToCompile(Seen))
+    if (!namesItsCause(Seen))
       New.Triggers = triggersOf(R, New.Why);
     return New;
   }

@@ -13,7 +13,11 @@ namespace culprit::campaign {
 namespace {
 
 constexpr size_t MaxSeeds = 8, MaxTriggers = 8, MaxReasons = 40;
-constexpr std::string_view Scratch = ".work";
+/// So many explained failures speak for one that looks the same and has not been examined.
+constexpr uint64_t HitsPerWaiting = 10;
+constexpr const char *Scratch = ".work", *LockName = ".lock";
+constexpr const char *HtmlName = "index.html", *MarkdownName = "index.md",
+                     *SignaturesName = "signatures.txt";
 
 void keepFirstSeeds(Finding &F, const std::vector<uint64_t> &More) {
   std::set<uint64_t> All(F.Seeds.begin(), F.Seeds.end());
@@ -72,12 +76,25 @@ std::string signatureList(const Index &I) {
   return Text;
 }
 
+void refuseOthersFiles(const fs::path &Path) {
+  std::error_code Ignored;
+  if (fs::exists(Path / LockName, Ignored) || readIndex(Path))
+    return;
+  for (const char *Name : {HtmlName, MarkdownName, SignaturesName, Scratch})
+    if (fs::exists(Path / Name, Ignored))
+      throw inputError("output-in-the-way",
+                       fmt::format("{} is no campaign's, and would be replaced; give another "
+                                   "folder with -o",
+                                   (Path / Name).string()));
+}
+
 } // namespace
 
 Folder::Folder(fs::path Directory) : Path(std::move(Directory)) {
+  refuseOthersFiles(Path);
   makeFolder(Path);
   // A record lock works on network file systems, is not inherited, and ends with its process.
-  Lock = ::open((Path / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  Lock = ::open((Path / LockName).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   if (Lock < 0)
     throw systemError("cannot write in " + Path.string());
   struct flock Whole{};
@@ -111,12 +128,12 @@ void Folder::checkpoint(const Index &I) const { writeFile(Path / "index.json", f
 
 void Folder::publish(const Index &I) const {
   checkpoint(I);
-  writeFile(Path / "index.md", toMarkdown(I));
-  writeFile(Path / "index.html", toHtml(I));
-  writeFile(Path / "signatures.txt", signatureList(I));
+  writeFile(Path / MarkdownName, toMarkdown(I));
+  writeFile(Path / HtmlName, toHtml(I));
+  writeFile(Path / SignaturesName, signatureList(I));
 }
 
-std::optional<Finding> Folder::add(Index &I, Finding New, const fs::path &Files) const {
+std::optional<Folder::Added> Folder::add(Index &I, Finding New, const fs::path &Files) const {
   New.Name = nameFor(New.Why);
   auto Alike = std::ranges::partition(I.Findings,
                                       [&](const Finding &F) { return !sameCause(F.Why, New.Why); });
@@ -142,7 +159,12 @@ std::optional<Finding> Folder::add(Index &I, Finding New, const fs::path &Files)
   checkpoint(I);
   removeTree(Files);
   removeUnlisted(Old, I);
-  return Old.empty() ? std::optional(New) : std::nullopt;
+  if (!Replaces)
+    return std::nullopt;
+  Added Result{std::move(New)};
+  for (const Finding &F : Old)
+    Result.Replaced.push_back(F.Name);
+  return Result;
 }
 
 void Folder::removeUnlisted(const std::vector<Finding> &Findings, const Index &I) const {
@@ -188,12 +210,14 @@ bool anyJudged(const VerdictCounts &Counts) {
 }
 
 std::map<std::string, Verdict> unexplained(const Index &I) {
-  std::map<std::string, Verdict> Symptoms;
-  for (const Failure &F : I.Waiting)
-    Symptoms.emplace(F.Symptom, F.Result);
+  std::map<std::string, uint64_t> Hits, Waiting;
   for (const Finding &F : I.Findings)
     for (const std::string &Symptom : F.Symptoms)
-      Symptoms.erase(Symptom);
+      Hits[Symptom] += F.Count;
+  std::map<std::string, Verdict> Symptoms;
+  for (const Failure &F : I.Waiting)
+    if (HitsPerWaiting * ++Waiting[F.Symptom] > Hits[F.Symptom])
+      Symptoms.emplace(F.Symptom, F.Result);
   return Symptoms;
 }
 

@@ -9,7 +9,8 @@ namespace culprit::campaign {
 /// While this lives, no other campaign or merge can use the folder.
 class Folder {
 public:
-  /// Makes the folder if it is missing. Throws an input error if it is in use.
+  /// Makes the folder if it is missing. Throws an input error if it is in use, or if files that no
+  /// campaign wrote are in the way.
   explicit Folder(fs::path Path);
   Folder(const Folder &) = delete;
   Folder &operator=(const Folder &) = delete;
@@ -24,10 +25,14 @@ public:
   void checkpoint(const Index &I) const;
   /// The pages for people too.
   void publish(const Index &I) const;
+  struct Added {
+    Finding Now;
+    std::vector<std::string> Replaced; ///< The names of earlier findings with its cause.
+  };
   /// Adds a finding whose files are in `Files`, a scratch folder, and saves the index. Findings
-  /// with one cause become one, which keeps the plainest reproducer. Returns it if the cause is
-  /// new.
-  std::optional<Finding> add(Index &I, Finding New, const fs::path &Files) const;
+  /// with one cause become one, which keeps the plainest reproducer. Returns nothing if that is an
+  /// earlier one.
+  std::optional<Added> add(Index &I, Finding New, const fs::path &Files) const;
   /// Removes the folders of those findings that the index no longer has.
   void removeUnlisted(const std::vector<Finding> &Findings, const Index &I) const;
 
@@ -45,7 +50,9 @@ void addCounts(Index &To, const Index &From);
 
 /// Whether any run gave a match or a bug.
 bool anyJudged(const VerdictCounts &Counts);
-/// The symptoms of the waiting failures that no finding has shown, with their verdicts.
+/// The symptoms of waiting failures that the findings cannot stand for, with their verdicts. Most
+/// wrong results share one symptom, so findings must have explained far more of it than still
+/// waits.
 std::map<std::string, Verdict> unexplained(const Index &I);
 
 /// Nothing if the folder has no index. Throws an input error for one that cannot be read.

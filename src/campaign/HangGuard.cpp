@@ -13,8 +13,8 @@ std::optional<Failure> HangGuard::raised(const fs::path &Alarm) {
 oracle::Observation HangGuard::observe(const ir::Case &C, const oracle::Variant &V) {
   if (raised(Alarm))
     return {Verdict::Inconclusive, {"device-hung", "an earlier launch hung the device"}};
-  oracle::Observation Seen = Inner->observe(C, V);
-  if (Seen.Result != Verdict::Hang || failedToCompile(Seen) || !Seen.Used.SharedDevice)
+  oracle::Observation Seen = Forwarding::observe(C, V);
+  if (!hungSharedDevice(Seen))
     return Seen;
 
   Failure Hung = Current;

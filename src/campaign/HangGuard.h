@@ -3,13 +3,14 @@
 #pragma once
 
 #include "Jobs.h"
+#include "culprit/oracle/Forwarding.h"
 
 namespace culprit::campaign {
 
-class HangGuard : public oracle::Oracle {
+class HangGuard : public oracle::Forwarding {
 public:
   HangGuard(std::unique_ptr<Oracle> Inner, fs::path Alarm)
-      : Inner(std::move(Inner)), Alarm(std::move(Alarm)) {}
+      : Forwarding(std::move(Inner)), Alarm(std::move(Alarm)) {}
 
   /// Says whose kernels run from now on.
   void workOn(Failure Subject) { Current = std::move(Subject); }
@@ -19,22 +20,8 @@ public:
   static fs::path evidence(const fs::path &Alarm) { return Alarm / "case"; }
 
   oracle::Observation observe(const ir::Case &C, const oracle::Variant &V) override;
-  oracle::Observation compile(const ir::Case &C, const oracle::Variant &V,
-                              oracle::Stage Last) override {
-    return Inner->compile(C, V, Last);
-  }
-  std::shared_ptr<const interp::Reference> reference(const ir::Case &C,
-                                                     const oracle::Variant &V) override {
-    return Inner->reference(C, V);
-  }
-  oracle::Variant resolve(const ir::Case &C, const oracle::Variant &V) override {
-    return Inner->resolve(C, V);
-  }
-  unsigned llvmMajor(const oracle::Variant &V) override { return Inner->llvmMajor(V); }
-  uint64_t runs() const override { return Inner->runs(); }
 
 private:
-  std::unique_ptr<Oracle> Inner;
   fs::path Alarm;
   Failure Current;
 };

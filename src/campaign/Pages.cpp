@@ -68,6 +68,23 @@ Table countTable(std::string What, const std::map<std::string, uint64_t> &Counts
   return T;
 }
 
+/// Variants that never ran, and shards that a merge lacks.
+std::vector<std::string> gapsIn(const Index &I) {
+  std::vector<std::string> Gaps;
+  for (const auto &[Label, Counts] : I.Variants)
+    if (anyJudged(I.Verdicts) && !anyJudged(Counts))
+      Gaps.push_back(Label + ": no kernel could be judged");
+  std::map<std::pair<uint64_t, uint64_t>, std::set<uint64_t>> Shards;
+  for (const Share &S : I.Shares)
+    Shards[{S.FirstSeed, S.Shards}].insert(S.Shard);
+  for (const auto &[Split, Present] : Shards)
+    if (I.Merged && Present.size() < Split.second)
+      Gaps.push_back(fmt::format("{} of {} from seed {}; the merge has only {}",
+                                 Split.second - Present.size(), plural(Split.second, "shard"),
+                                 Split.first, fmt::join(Present, ", ")));
+  return Gaps;
+}
+
 Table variantTable(const Index &I) {
   Table T{{"variant"}};
   std::set<Verdict> Seen;
@@ -103,6 +120,8 @@ Document overview(const Index &I, std::string_view Report) {
                       (I.Merged ? " in " + plural(I.Shares.size(), "shard") : "")});
   if (!I.Generator.empty())
     Totals.add("made by", {code(I.Generator)});
+  for (const std::string &Gap : gapsIn(I))
+    Totals.add("not tested", {Gap});
   D.add(std::move(Totals));
   if (!I.Findings.empty())
     D.add(findingTable(I, Report));

@@ -39,6 +39,10 @@ std::string callName(const CallBase &Call) {
   if (isThreadId(Name) || Name.contains("lifetime"))
     return "";
   Name.consume_front("llvm.");
+  // The modes of these share their lowering, and so their bugs.
+  for (StringRef Family : {"nvvm.shfl", "nvvm.vote"})
+    if (Name.starts_with(Family))
+      return Family.str();
   return Name.contains("barrier") ? "barrier" : Name.str();
 }
 

@@ -139,6 +139,34 @@ TEST_F(Fuzz, GoesOnAfterAFault) {
             24);
 }
 
+TEST_F(Fuzz, AFailureWhoseExaminationDiesIsKept) {
+  writeOracle("if test -e night/.work/0/original.ll; then kill -ABRT $PPID; fi; "
+              "sed 's/ = xor / = or /'");
+  Outcome Night = culprit("fuzz -o night --oracle oracle.json --count 1 -j 1");
+  EXPECT_EQ(Night.Code, 1);
+  ASSERT_THAT(column(Night.Campaign["findings"], "signature"),
+              ElementsAre(EndsWith("(not examined)")));
+  EXPECT_THAT(readFile(Dir / "night" / Night.Campaign["findings"][0]["path"] / "original.ll"),
+              HasSubstr(" = xor "));
+}
+
+TEST_F(Fuzz, TestOnlyLeavesALongQueueToALaterRun) {
+  Json Night = culprit("fuzz -o night --oracle interp --target host --passes three-bugs --size 50 "
+                       "--weight division=3 --weight intrinsics=2 --count 1300 --test-only " +
+                       Planted)
+                   .Campaign;
+  EXPECT_GT(Night["waiting"].size(), 200);
+  EXPECT_EQ(Night["waiting"].size(), Night["verdicts"]["mismatch"]);
+}
+
+TEST_F(Fuzz, SaysWhatWasNotTested) {
+  culprit("fuzz -o one --oracle interp --oracle cuda --runner ./absent --count 3 --shard 1/3");
+  culprit("merge one -o all");
+  EXPECT_THAT(readFile(Dir / "all/index.md"),
+              AllOf(HasSubstr("no kernel could be judged"), HasSubstr("2 of 3 shards")));
+  EXPECT_THAT(readFile(Dir / "one/index.md"), Not(HasSubstr("shards")));
+}
+
 class Signalled : public Fuzz, public WithParamInterface<int> {};
 
 // The compiler sends the signal, once, when it finds the first finding in the index.
@@ -208,7 +236,9 @@ TEST_F(Fuzz, StopsWhenItsTimeIsUpOrNothingRuns) {
 TEST_F(Fuzz, BadInputIsNamed) {
   writeFile(Dir / "known.txt", "# fine\nmismatch stage=passes\nnonsense\n");
   writeFile(Dir / "broken/index.json", R"({"schema": 1, "campaign": {"kernels": "many"}})");
+  writeFile(Dir / "site/index.html", "mine");
   const std::pair<const char *, const char *> Rows[] = {
+      {"fuzz -o site --oracle interp --count 1", "index.html is no campaign's"},
       {"fuzz --count 1", "--output"},
       {"fuzz -o a --shard 2/2", "0 to N-1"},
       {"fuzz -o a --shard 1", "I/N"},

@@ -1,5 +1,7 @@
 #include "Folder.h"
+#include "Jobs.h"
 #include "Shape.h"
+#include "culprit/oracle/Forwarding.h"
 #include "culprit/support/Text.h"
 
 #include <gmock/gmock.h>
@@ -37,6 +39,7 @@ TEST(Cause, OneBugOrTwo) {
       {"mismatch cures=x shape=a", "mismatch cures=y shape=a", false},
       {"crash pass=gvn message=m", "crash message=m", true},
       {"crash message=m", "crash message=n", false},
+      {"crash stage=driver shape=a", "mismatch stage=driver shape=a", false},
   };
   for (auto [A, B, Same] : Rows) {
     EXPECT_EQ(sameCause(cause(A), cause(B)), Same) << A << " and " << B;
@@ -46,13 +49,45 @@ TEST(Cause, OneBugOrTwo) {
 
 TEST(Cause, OnlyWhatIsNewFailsTheNight) {
   Index Night{.Verdicts = {{Verdict::Match, 1}}};
-  Night.Findings.push_back({.Why = cause("mismatch shape=a"), .Symptoms = {"old"}});
+  Night.Findings.push_back({.Why = cause("mismatch shape=a"), .Count = 10, .Symptoms = {"old"}});
   EXPECT_EQ(overallVerdict(Night), Verdict::Mismatch);
   markKnown(Night, {cause("mismatch shape=a,b")});
   Night.Waiting.push_back({.Symptom = "old"});
   EXPECT_EQ(overallVerdict(Night), Verdict::Match);
-  Night.Waiting.push_back({.Result = Verdict::Crash, .Symptom = "new"});
+  Night.Waiting.push_back({.Symptom = "old"});
+  EXPECT_EQ(overallVerdict(Night), Verdict::Mismatch);
+  Night.Waiting.back() = {.Result = Verdict::Crash, .Symptom = "new"};
   EXPECT_EQ(overallVerdict(Night), Verdict::Crash);
+}
+
+TEST(Cause, SilentCrashesOfADriverAreToldApartByShape) {
+  struct Driver final : oracle::Forwarding {
+    oracle::Observation observe(const ir::Case &C, const oracle::Variant &V) override {
+      oracle::Observation Seen = Forwarding::observe(C, V);
+      if (Seen.Result != Verdict::Invalid && C.Ir.find(Operation) != std::string::npos)
+        Seen = {.Result = Verdict::Crash,
+                .Signature = oracle::SilentDriverCrash,
+                .LastStage = oracle::Stage::Driver};
+      return Seen;
+    }
+    std::string Operation;
+  } O;
+  Options Opts;
+  Opts.Variants = completeVariants({{.Oracle = "interp", .Passes = ""}}, Opts.Kernels);
+  auto CauseWith = [&](const std::string &Operation) {
+    O.Operation = " " + Operation + " ";
+    uint64_t Seed = 0;
+    while (generate::generate({Seed}, Opts.Kernels).Ir.find(O.Operation) == std::string::npos)
+      ++Seed;
+    culprit::TempDir Scratch;
+    ExamineJob Job{
+        {{Seed}, labelOf(Opts.Variants[0])}, {}, true, Scratch.path(), std::chrono::minutes(1)};
+    return std::get<Finding>(examine(O, Opts, Job)).Why;
+  };
+  Cause First = CauseWith("srem");
+  EXPECT_EQ(First.Result, Verdict::Crash);
+  EXPECT_THAT(First.Shape, Contains(StartsWith("srem")));
+  EXPECT_FALSE(sameCause(First, CauseWith("udiv")));
 }
 
 constexpr const char *Narrow = R"(

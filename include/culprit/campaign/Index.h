@@ -88,7 +88,7 @@ struct Index {
 
 /// Sets each finding's `Known`.
 void markKnown(Index &I, const std::vector<Cause> &Known);
-/// A bug if there is a finding that is not known, or a failure unlike all that are.
+/// A bug if there is a finding that is not known, or waiting failures that may hide one.
 Verdict overallVerdict(const Index &I);
 
 /// What `--json` prints under "campaign".
