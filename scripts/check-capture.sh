@@ -107,23 +107,27 @@ section_jax() {
   row info "the program says" "$(grep 'from NumPy' "$results/jax-capture.log" || true)"
 }
 
-# time_skipped LABEL OPTION... -- PROGRAM...
+median() { printf '%s\n' "$@" | sort -g | sed -n "$((($# + 1) / 2))p"; }
+
+# time_skipped PAIRS LABEL OPTION... -- PROGRAM...: runs alone and watched in turn, since the time of
+# a launch differs more from one process to the next than the two do.
 time_skipped() {
-  local label=$1 options=() alone watched
-  shift
+  local pairs=$1 label=$2 options=() alone=() watched=()
+  shift 2
   while [[ $1 != -- ]]; do options+=("$1") && shift; done
   shift
-  for _ in 1 2 3; do
-    alone=$("$@" 2>/dev/null | cut -d' ' -f1)
-    watched=$("$culprit" capture --kernel '^$' -o "$results/overhead" ${options[@]+"${options[@]}"} -- "$@" 2>/dev/null | cut -d' ' -f1)
-    row info "$label" "$alone us a launch alone, $watched us skipped"
+  while ((pairs--)); do
+    alone+=("$("$@" 2>/dev/null | cut -d' ' -f1)")
+    watched+=("$("$culprit" capture --kernel '^$' -o "$results/overhead" ${options[@]+"${options[@]}"} -- "$@" 2>/dev/null | cut -d' ' -f1)")
   done
+  row info "$label" "median $(median "${alone[@]}") us a launch alone (${alone[*]})"
+  row info "$label" "median $(median "${watched[@]}") us skipped (${watched[*]})"
 }
 
 section_overhead() {
-  ! has_module triton || time_skipped triton -- python3 "$examples/triton_kernels.py" 5000
-  ! has_module numba || time_skipped numba -- python3 "$examples/numba_kernels.py" 2000
-  ! build_cuda || time_skipped cuda --ir "$built/cuda_kernels.ll" -- "$built/cuda_kernels" 20000
+  ! has_module triton || time_skipped 5 triton -- python3 "$examples/triton_kernels.py" 5000
+  ! has_module numba || time_skipped 7 numba -- python3 "$examples/numba_kernels.py" 2000
+  ! build_cuda || time_skipped 15 cuda --ir "$built/cuda_kernels.ll" -- "$built/cuda_kernels" 20000
 }
 
 main cuda "$@"

@@ -4,13 +4,13 @@
 // The declarations restate the parts of cupti_callbacks.h, cupti_driver_cbid.h and
 // generated_cuda_meta.h that are used, so that building needs no toolkit.
 #include "Driver.h"
+#include "SkipTable.h"
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <dlfcn.h>
 #include <map>
-#include <unordered_map>
 
 namespace culprit::capture {
 namespace {
@@ -61,6 +61,7 @@ struct ExtendedParameters {
   void **Arguments, **Extra;
 };
 
+/// Launches come first.
 enum class Call { Plain, Cooperative, Extended, Graph, BeginGraph, EndGraph };
 /// The second number is that of the twin with a default stream per thread.
 constexpr struct {
@@ -95,10 +96,13 @@ struct Module {
 struct Watcher {
   std::mutex Lock;
   std::map<uint32_t, Module> Modules;
-  /// Raised when a module goes, since its functions' handles may then come back as others.
-  std::atomic<uint64_t> Unloads{0};
   std::atomic<int> GraphsBeingBuilt{0};
 };
+
+/// Changed only under the watcher's lock.
+constinit SkipTable Skipped;
+/// The launches that are being saved, over all threads.
+constinit std::atomic<int> Saving{0};
 
 /// CUPTI does not say which module a function is in. It is the one that has code of that name and
 /// to which no other function of that name belongs. Empty if that leaves a doubt.
@@ -191,25 +195,19 @@ bool hasClusters(const Configuration &Config) {
                      });
 }
 
-/// What one thread knows, so that a skipped launch takes no lock.
 struct Thread {
-  std::unordered_map<Handle, Counter *> Skipped;
-  uint64_t Unloads = 0;
   std::unique_ptr<Conversation> Talk;
   std::optional<Kernel> Running;
 
-  /// Counts the launch if its kernel is known to be skipped, and otherwise asks.
-  std::unique_ptr<Conversation> ask(Handle Function, const char *Name) {
-    if (uint64_t Now = lasting<Watcher>().Unloads; Now != Unloads) {
-      Skipped.clear();
-      Unloads = Now;
+  static std::unique_ptr<Conversation> ask(Handle Function, const char *Name) {
+    Counter *Count = nullptr;
+    std::unique_ptr<Conversation> Opened = Conversation::ask(
+        "cuda", Name ? Name : "", std::to_string(reinterpret_cast<uintptr_t>(Function)), Count);
+    if (Count && Function) {
+      std::lock_guard Hold(lasting<Watcher>().Lock);
+      Skipped.add(Function, Count);
     }
-    Counter *&Count = Skipped[Function];
-    if (!Count)
-      return Conversation::ask("cuda", Name ? Name : "",
-                               std::to_string(reinterpret_cast<uintptr_t>(Function)), Count);
-    Count->fetch_add(1, std::memory_order_relaxed);
-    return nullptr;
+    return Opened;
   }
 
   void before(const Launch &L, const char *Name) {
@@ -232,12 +230,15 @@ struct Thread {
       Obstacle = Running->addArguments(L, M);
     if (!Obstacle.empty())
       return Opened->refuse(Obstacle);
-    if (Opened->tell(M.add("image", Running->image()), *Running))
+    if (Opened->tell(M.add("image", Running->image()), *Running)) {
       Talk = std::move(Opened);
+      ++Saving;
+    }
   }
 
   void after(int Result) {
     std::unique_ptr<Conversation> Opened = std::move(Talk);
+    --Saving;
     // A module that is loaded lazily may have come only with the launch.
     Message End = Message().add("image", Running->image());
     if (std::string Failure = Result ? Running->errorName(Result) : Running->finish();
@@ -275,18 +276,30 @@ void onModule(uint32_t Event, const ModuleEvent &M) {
     State.Modules[M.Id] = {std::string(M.Cubin, M.Size)};
   } else if (Event == ModuleUnloading) {
     State.Modules.erase(M.Id);
-    ++State.Unloads;
+    // Its functions' handles may come back as others.
+    Skipped.clear();
   }
 }
 
+/// Whether there is nothing more to do for this end of a launch.
+bool passes(Call Kind, const ApiCall &C) {
+  if (Kind > Call::Extended)
+    return false;
+  return C.IsExit ? Saving.load(std::memory_order_relaxed) == 0
+                  : Skipped.count(readLaunch(Kind, C.Parameters).Function);
+}
+
 void onEvent(void * /*User*/, uint32_t From, uint32_t Id, const void *Data) {
-  guarded([&] {
-    if (From == Resource)
-      return onModule(Id, *static_cast<const ResourceCall *>(Data)->Module);
-    for (const auto &Row : Watched)
-      if (Row.Id == Id || Row.PerThreadId == Id)
-        return onApiCall(Row.Kind, *static_cast<const ApiCall *>(Data));
-  });
+  if (From == Resource)
+    return guarded([&] { onModule(Id, *static_cast<const ResourceCall *>(Data)->Module); });
+  const auto &C = *static_cast<const ApiCall *>(Data);
+  for (const auto &Row : Watched) {
+    if (Row.Id != Id && Row.PerThreadId != Id)
+      continue;
+    if (!passes(Row.Kind, C))
+      guarded([&] { onApiCall(Row.Kind, C); });
+    return;
+  }
 }
 
 /// The program's own copy if it has one, since two would not share the driver.
