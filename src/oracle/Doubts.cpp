@@ -122,7 +122,7 @@ std::optional<std::string> withoutUncheckedHints(const Subject &Case, unsigned M
       const llvm::Function *Callee = Call->getCalledFunction();
       if (!Callee || !Callee->isDeclaration())
         dropPromises(*Call);
-      // `tail` promises that the callee touches none of the caller's stack slots.
+      // `tail` also promises that the callee touches none of the caller's `byval` parameters.
       auto IsPointer = [](const llvm::Value *V) { return V->getType()->isPointerTy(); };
       if (!Call->isMustTailCall() && llvm::any_of(Call->args(), IsPointer))
         Call->setTailCall(false);

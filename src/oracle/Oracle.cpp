@@ -320,7 +320,7 @@ private:
       Seen.Warnings.emplace_back(
           "a hint may be false: the bug goes away without the kernel's alias metadata, "
           "invariant loads, tail markers and attributes such as memory(...), which the interpreter "
-          "does not check");
+          "does not check in full");
   }
 
   Tools Tool;

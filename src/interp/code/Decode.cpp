@@ -101,6 +101,7 @@ void decodeFunction(Machine &M, Code &Out) {
   size_t Count = 0;
   for (const Instruction &I : instructions(F)) {
     E.define(I);
+    E.HasAllocas |= isa<AllocaInst>(I);
     ++Count;
   }
   Out.Ops.reserve(Count + Count / 2);

@@ -19,6 +19,7 @@ public:
   const llvm::DataLayout &DL;
   const llvm::Instruction *At = nullptr; ///< Null in a constant expression.
   std::optional<FloatModel> Floats;      ///< Likewise.
+  bool HasAllocas = false;
   uint32_t Position = 0; ///< Of a call, where lanes are tracked (run/Convergence.h).
 
   /// Gives a parameter or an instruction its slots. All come before the first constant or scratch.

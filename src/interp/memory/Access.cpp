@@ -95,6 +95,11 @@ Place Access::resolve(const Address &At, uint64_t Bytes, bool IsWrite) {
   if (O->Where == target::Space::Private && !is_contained(reverse(Self->Slots.Objects), O->Id))
     C.invalid("foreign-memory",
               "an access to " + describe(*O) + ", a stack slot of another thread");
+  if (O->BarredBy)
+    C.invalid(
+        "false-tail-call",
+        fmt::format("a call in @{} is marked tail, but touches {}, a stack slot of its caller",
+                    O->BarredBy->getFunction()->getName().str(), describe(*O)));
   checkPromises({O, Offset}, Pointer.Object, Bytes, IsWrite);
   if (auto Source = Supplied.find(O->Id); Source != Supplied.end())
     Source->second();

@@ -90,6 +90,7 @@ Object &Memory::create(const Allocation &A, uint64_t Base) {
   O.Now = Object::Life::Alive;
   O.Writable = A.Writable;
   O.Watchers = Watched;
+  O.BarredBy = nullptr;
   O.Where = A.Where;
   O.AddressSpace = A.AddressSpace;
   O.Serial = ++Serials;

@@ -82,6 +82,8 @@ struct Object {
   bool Writable = true;
   bool HasHazards = false;
   unsigned Watchers = 0;
+  /// Of a stack slot: the `tail` call that its function is making, which must not touch it.
+  const llvm::Instruction *BarredBy = nullptr;
   uint32_t ViewOf = 0; ///< If set, this is only another id for that object (NoAlias.cpp).
   target::Space Where = target::Space::Global; ///< `Generic` if it may be reached through any.
   unsigned AddressSpace = 0;

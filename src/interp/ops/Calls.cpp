@@ -48,6 +48,10 @@ const Op *call(const Op *O, Value *R, Machine &M) {
   Thread &T = *M.Running;
   M.C.At = O->I;
   const Code &Callee = Plan.Callee ? *Plan.Callee : findCallee(M, cast<CallBase>(*O->I), R[O->A]);
+  if (Callee.Source->doesNotRecurse() &&
+      any_of(T.Frames, [&](const Frame &F) { return F.Function == &Callee; }))
+    M.C.invalid("false-norecurse", "@" + Callee.Source->getName().str() +
+                                       " is marked norecurse, but is called while it runs");
   Slot Caller = T.Frames.back().Base;
   Value *Parameter = pushFrame(M, T, Callee, O);
   for (auto [First, Count] : Plan.Arguments)
@@ -100,9 +104,38 @@ void copyByValue(Emitter &E, const Argument &Parameter) {
   E.step([=](Lane &L) {
     Memory &Mem = L.machine().Mem;
     Value Copy = Mem.pointerTo(Mem.push(L.thread().Memory.Slots, A), A.AddressSpace);
+    // A tail call may take a stack slot by value.
+    const Op *Call = L.thread().Frames.back().Call;
+    Object *From = L.memory().objectOf(L[Pointer], A.AddressSpace);
+    bool Exempt = Call && From && From->BarredBy == Call->I;
+    if (Exempt)
+      From->BarredBy = nullptr;
     L.memory().copy({Copy, A.AddressSpace}, L.address(Pointer), A.Size, false);
+    if (Exempt)
+      From->BarredBy = Call->I;
     L[Pointer] = Copy;
   });
+}
+
+/// Bars the running function's stack slots for a tail call or, given null, frees them again. Its
+/// `byval` parameters stay open, since only newer releases of LLVM count them.
+void barStackSlots(Lane &L, const Instruction *Call) {
+  Thread &T = L.thread();
+  for (uint32_t Id : drop_begin(T.Memory.Slots.Objects, T.Frames.back().Objects)) {
+    Object &O = L.machine().Mem[Id];
+    if (!isa_and_nonnull<AllocaInst>(O.Owner))
+      continue;
+    O.BarredBy = Call;
+    O.Watchers = Call ? O.Watchers + 1 : O.Watchers - 1;
+    O.updateQuickPaths();
+  }
+}
+
+/// Optimised code marks nearly every call of a built-in as `tail`, and few of those take an
+/// address.
+bool needsTailCheck(const CallBase &Call, bool External) {
+  auto IsPointer = [](const llvm::Value *V) { return V->getType()->isPtrOrPtrVectorTy(); };
+  return Call.isTailCall() && (!External || any_of(Call.args(), IsPointer));
 }
 
 } // namespace
@@ -125,6 +158,9 @@ void decodeCall(Emitter &E, const CallBase &Call, Reg Result) {
     Reg Argument = checkAttributes(E, E.reg(Operand), Call.getAttributes().getParamAttrs(I), false);
     Arguments.push_back(checkAttributes(E, Argument, Declared.getParamAttrs(I), false));
   }
+  bool ChecksTail = E.HasAllocas && needsTailCheck(Call, External);
+  if (ChecksTail)
+    E.step([&Call](Lane &L) { barStackSlots(L, &Call); });
   if (External) {
     Site Builtin(E, Call, Result, Arguments);
     if (!E.attempt([&] { return bindBuiltin(Builtin); }))
@@ -136,6 +172,8 @@ void decodeCall(Emitter &E, const CallBase &Call, Reg Result) {
     Slot Pointer = Callee ? 0 : E.reg(Call.getCalledOperand()).First;
     E.emit(call, Result.First, Pointer).Extra = E.keep(std::move(Plan));
   }
+  if (ChecksTail)
+    E.step([](Lane &L) { barStackSlots(L, nullptr); });
   if (!Callee || !Callee->isIntrinsic())
     applyFloatFlags(E, Call, Result);
   checkMetadata(E, Result, Call);

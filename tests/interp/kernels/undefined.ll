@@ -435,6 +435,95 @@ define void @noreturn_returns(ptr %out) {
   ret void
 }
 
+define void @copy_word(ptr %to, ptr %from) {
+  %x = load i32, ptr %from
+  store i32 %x, ptr %to
+  ret void
+}
+
+define void @copy_by_value(ptr %to, ptr byval(i32) %from) {
+  call void @copy_word(ptr %to, ptr %from)
+  ret void
+}
+
+define void @pass_on_by_value(ptr %to, ptr %from) {
+  call void @copy_by_value(ptr %to, ptr byval(i32) %from)
+  ret void
+}
+
+define void @pass_on(ptr %to, ptr %from) {
+  %own = alloca i32
+  tail call void @copy_word(ptr %to, ptr %from)
+  ret void
+}
+
+; expect: false-tail-call
+define void @tail_call_reads_a_slot(ptr %out) {
+  %slot = alloca i32
+  store i32 1, ptr %slot
+  tail call void @copy_word(ptr %out, ptr %slot)
+  ret void
+}
+
+; expect: false-tail-call
+define void @tail_call_copies_a_slot_later(ptr %out) {
+  %slot = alloca i32
+  store i32 1, ptr %slot
+  tail call void @pass_on_by_value(ptr %out, ptr %slot)
+  ret void
+}
+
+define void @tail_builtin_writes_a_slot(ptr %out) {
+  %slot = alloca i32
+  tail call void @llvm.memset.p0.i64(ptr %slot, i8 0, i64 4, i1 false) ; expect: false-tail-call
+  ret void
+}
+
+; out: 2
+define void @tail_call_takes_a_slot_by_value(ptr %out) {
+  %slot = alloca i32
+  store i32 2, ptr %slot
+  tail call void @copy_by_value(ptr %out, ptr byval(i32) %slot)
+  store i32 3, ptr %slot
+  ret void
+}
+
+; out: 4
+define void @tail_call_reads_a_slot_from_further_up(ptr %out) {
+  %slot = alloca i32
+  store i32 4, ptr %slot
+  call void @pass_on(ptr %out, ptr %slot)
+  ret void
+}
+
+define void @calls_back(i1 %again) norecurse {
+  br i1 %again, label %back, label %done
+back:
+  call void @go_between()
+  ret void
+done:
+  ret void
+}
+
+define void @go_between() {
+  call void @calls_back(i1 false)
+  ret void
+}
+
+; expect: false-norecurse
+define void @norecurse_recurses(ptr %out) {
+  call void @calls_back(i1 true)
+  ret void
+}
+
+; out: 5
+define void @norecurse_is_called_twice(ptr %out) {
+  call void @calls_back(i1 false)
+  call void @go_between()
+  store i32 5, ptr %out
+  ret void
+}
+
 ; block: 2
 ; expect: divergent-barrier
 define void @two_barriers(ptr %out) {
