@@ -77,7 +77,7 @@ TEST(Cause, SilentCrashesOfADriverAreToldApartByShape) {
   auto CauseWith = [&](const std::string &Operation) {
     O.Operation = " " + Operation + " ";
     uint64_t Seed = 0;
-    while (generate::generate({Seed}, Opts.Kernels).Ir.find(O.Operation) == std::string::npos)
+    while (generate::generate(Seed, Opts.Kernels).Ir.find(O.Operation) == std::string::npos)
       ++Seed;
     culprit::TempDir Scratch;
     ExamineJob Job{
