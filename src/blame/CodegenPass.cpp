@@ -102,8 +102,7 @@ Variant Finder::with(const Flags &More) const {
 
 /// What llc prints for a tiny kernel with a loop, which goes through the same passes as the case.
 std::string Finder::logOfTinyKernel(const std::string &Flag) {
-  ir::OwnedModule M = ir::parse(Q.Case.Ir);
-  const target::Target &T = target::targetOf(*M);
+  const target::Target &T = target::targetOf(Q.module());
   ir::Case Tiny{.Name = Q.Case.Name, .HasLaunch = false};
   Tiny.Ir = fmt::format("target triple = \"{}\"\n"
                         "define cc{} void @k(i32 %n) {{\n"
@@ -111,7 +110,7 @@ std::string Finder::logOfTinyKernel(const std::string &Flag) {
                         "loop:\n  %more = icmp ne i32 %n, 0\n"
                         "  br i1 %more, label %loop, label %done\n"
                         "done:\n  ret void\n}}\n",
-                        M->getTargetTriple().str(), T.KernelConvention);
+                        Q.module().getTargetTriple().str(), T.KernelConvention);
   Variant V = with({Flag});
   V.Passes = "";
   V.Against.reset();
@@ -293,7 +292,7 @@ Answer Finder::judgeIrPasses() {
 /// pass can change that.
 bool Finder::needsThisAllocation() {
   Flags Other = {"-regalloc=basic"};
-  if (target::targetOf(*ir::parse(Q.Case.Ir)).Id == target::Family::Amdgpu)
+  if (target::targetOf(Q.module()).Id == target::Family::Amdgpu)
     Other = {"-sgpr-regalloc=basic", "-vgpr-regalloc=basic"};
   Other.push_back(bisectLimit(*Limit));
   if (Q.observe(with(Other)).Result != Verdict::Match)

@@ -251,7 +251,7 @@ void findCures(Inquiry &Q) {
   for (auto &[Late, P] : Points)
     if (std::ranges::none_of(Trials, namesAShape))
       P.tryTogether();
-  sortTrials(Trials, target::targetOf(*ir::parse(Q.Case.Ir)).Id);
+  sortTrials(Trials, target::targetOf(Q.module()).Id);
 
   if (Points.contains(false) && !Q.failsToCompile() && Points.at(false).hintMayBeFalse()) {
     Q.Found.HintMayBeFalse = true;

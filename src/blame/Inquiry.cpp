@@ -51,6 +51,12 @@ std::vector<Observation> Inquiry::observeAll(const std::vector<Variant> &Variant
       [&](size_t Index) { return observe(Variants[Index]); }, WorkerRuns);
 }
 
+const llvm::Module &Inquiry::module() {
+  if (!Parsed)
+    Parsed.emplace(ir::parse(Case.Ir));
+  return **Parsed;
+}
+
 Variant Inquiry::interpreted() const {
   Variant V;
   V.Oracle = Interpreter;

@@ -4,6 +4,7 @@
 #include "Runs.h"
 
 #include "culprit/blame/Blame.h"
+#include "culprit/ir/Module.h"
 
 namespace culprit::blame {
 
@@ -20,6 +21,8 @@ public:
   Observation compile(const Variant &V, Stage Last) { return compile(Case, V, Last); }
   Observation compile(const ir::Case &C, const Variant &V, Stage Last);
 
+  /// The case, parsed when first asked for.
+  const llvm::Module &module();
   /// The route as far as the passes, with the interpreter in place of the rest.
   Variant interpreted() const;
   /// The interpreter's verdict on IR that was made from `From`.
@@ -52,6 +55,7 @@ public:
 private:
   Observation ask(bool Launches, const std::function<Observation()> &Question);
 
+  std::optional<ir::OwnedModule> Parsed;
   uint64_t RunsBefore;
   uint64_t WorkerRuns = 0;
   bool DeviceHung;

@@ -52,7 +52,7 @@ public:
     bool Launches = findOracle(V.Oracle).Runner.Kind->Launch;
     bool SawNothing = Seen.Result == Verdict::Match || Seen.Why.Kind == "nothing-to-compare";
     if (SawNothing && Seen.Grid.UncheckedGroups && Launches && V.Examine &&
-        C.Launch.CheckGroups.empty() && observeDisputed(C, Given, Seen))
+        C.Launch.CheckGroups.empty() && observeDisputed(C, Given, V, Seen))
       return Seen;
     if (Seen.Result == Verdict::Mismatch && Launches && V.Image.empty() && !V.Against)
       doubtBareBarriers(C, V, Seen);
@@ -134,8 +134,8 @@ private:
   }
 
   /// For a sample that shows nothing. Returns whether other groups have given the verdict.
-  bool observeDisputed(const ir::Case &C, Variant Given, Observation &Seen) {
-    const Variant V = resolve(C, Given);
+  /// `V` is `Given`, resolved.
+  bool observeDisputed(const ir::Case &C, Variant Given, const Variant &V, Observation &Seen) {
     Observation Sought = Seen;
     Seen.Outputs.clear();
     Sought.Notes.clear();

@@ -86,8 +86,9 @@ Route::Route(Tools &T, Subject &Case, const Variant &V, Observation &Seen)
     NoDevice = Absent;
   }
   Seen.Used.SharedDevice = Oracle.Runner.Gpu || (Device && Device->IsGpu);
-  if (std::vector<std::string> Idle = idleOptions(Oracle, V); V.Examine && !Idle.empty())
-    note(fmt::format("the {} oracle has no use for {}", Oracle.Name, join(Idle, ", ")));
+  if (V.Examine)
+    if (std::vector<std::string> Idle = idleOptions(Oracle, V); !Idle.empty())
+      note(fmt::format("the {} oracle has no use for {}", Oracle.Name, join(Idle, ", ")));
   chooseCpu();
   chooseLayout();
 }
