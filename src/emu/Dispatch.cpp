@@ -48,11 +48,6 @@ std::string queue() {
 
 } // namespace
 
-launch::Dim3 coordinatesOf(uint64_t Index, const launch::Dim3 &Box) {
-  return {uint32_t(Index % Box[0]), uint32_t(Index / Box[0] % Box[1]),
-          uint32_t(Index / Box[0] / Box[1])};
-}
-
 Dispatch::Dispatch(const CodeObject &Object, const launch::BoundDispatch &Request, Memory &Global,
                    PointerPatcher Patch)
     : Target(Object.Target), K(findKernel(Object, Request.Kernel)), Request(Request),
@@ -216,7 +211,7 @@ void Dispatch::setThreadIds(Wave &W, unsigned Index) const {
       3U, 1 + field(K.Descriptor.compute_pgm_rsrc2, COMPUTE_PGM_RSRC2_ENABLE_VGPR_WORKITEM_ID));
   uint32_t Ids[3][MaxLanes] = {};
   forEachLane(Live, [&](unsigned Lane) {
-    const launch::Dim3 Id = coordinatesOf(First + Lane, Request.Block);
+    const launch::Dim3 Id = launch::positionIn(Request.Block, First + Lane);
     for (unsigned Axis = 0; Axis < Axes; ++Axis)
       if (Target.PackedThreadIds)
         Ids[0][Lane] |= Id[Axis] << 10 * Axis;

@@ -40,7 +40,4 @@ private:
   uint64_t Arguments = 0, Packet = 0, Queue = 0; ///< Addresses.
 };
 
-/// The place of number `Index` in a box, x fastest.
-launch::Dim3 coordinatesOf(uint64_t Index, const launch::Dim3 &Box);
-
 } // namespace culprit::emu

@@ -89,7 +89,7 @@ void Machine::run() {
 
 void Machine::runGroup(const Dispatch &D, Program &Code) {
   Block Local(D.localBytes());
-  const launch::Dim3 Id = coordinatesOf(Now.Group, L.Dispatches[Now.Dispatch].Grid);
+  const launch::Dim3 Id = launch::positionIn(L.Dispatches[Now.Dispatch].Grid, Now.Group);
   std::vector<Wave> Waves;
   Waves.reserve(D.wavesPerGroup());
   for (unsigned Index = 0; Index < D.wavesPerGroup(); ++Index)
@@ -167,8 +167,8 @@ void Machine::checkLimits(const Wave &W) {
 
 std::string Machine::describeThread(const Moment &At) const {
   const launch::BoundDispatch &Request = L.Dispatches[At.Dispatch];
-  const launch::Dim3 Thread = coordinatesOf(At.Wave * WaveSize + At.Lane, Request.Block);
-  const launch::Dim3 Group = coordinatesOf(At.Group, Request.Grid);
+  const launch::Dim3 Thread = launch::positionIn(Request.Block, At.Wave * WaveSize + At.Lane);
+  const launch::Dim3 Group = launch::positionIn(Request.Grid, At.Group);
   return fmt::format("thread ({},{},{}) of group ({},{},{})", Thread[0], Thread[1], Thread[2],
                      Group[0], Group[1], Group[2]);
 }

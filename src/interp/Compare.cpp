@@ -128,8 +128,7 @@ public:
                   .add("try", "--rtol or --atol, to say what counts as wrong")};
     if (R.Counts.Exact + R.Counts.Bounded == 0 && R.UncheckedGroups)
       return {Verdict::Inconclusive,
-              Diagnostic{"nothing-to-compare", "the sample of groups decides no element"}.add(
-                  "try", WholeGridAdvice)};
+              needsWholeGrid("the sample of groups decides no element", "nothing-to-compare")};
     if (R.Counts.Exact + R.Counts.Bounded == 0 && !comparesText())
       return {Verdict::Inconclusive,
               {"nothing-to-compare",
@@ -289,7 +288,7 @@ Comparison checkExpectations(const Reference &R, const launch::Launch &L) {
         uint64_t Theirs = launch::loadElement(E.Data.view(), Ours.Type, Index);
         if (Allowed.How == Kind::Unwritten)
           Allowed.How = Kind::Exact;
-        if ((!E.Any.empty() && E.Any[Index]) || allows(Ours.Type, Allowed, Theirs, T, true))
+        if (E.isAny(Index) || allows(Ours.Type, Allowed, Theirs, T, true))
           continue;
         if (Result.DifferenceCount++ < MaxDifferences)
           Result.Differences.push_back({E.Name, Ours.Type, Index,

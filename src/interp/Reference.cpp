@@ -52,10 +52,8 @@ std::optional<Stop> objection(const Run &R, bool IsFirst) {
   if (Seen.Unknowable && R.M->UncheckedGroups)
     return Stop{
         Verdict::Inconclusive,
-        Diagnostic{
-            "unchecked-groups",
-            "what the groups that were not run do decides a branch or an address in the others"}
-            .add("try", WholeGridAdvice)};
+        needsWholeGrid(
+            "what the groups that were not run do decides a branch or an address in the others")};
   std::optional<Stop> Why = R.Stopped ? R.Stopped : checkOutputs(R);
   // An interval may hold values that no device gives.
   if (Why && Why->Result == Verdict::Invalid && (Seen.Unknowable || (!IsFirst && Seen.Rounded))) {
@@ -110,6 +108,11 @@ Reference end(Reference R, Stop Why) {
 }
 
 } // namespace
+
+Diagnostic needsWholeGrid(std::string Message, std::string Kind) {
+  return Diagnostic{std::move(Kind), std::move(Message)}.add(
+      "try", "a --max-threads that lets the whole grid be interpreted");
+}
 
 Reference interpret(const Module &M, const launch::BoundLaunch &L, const Options &O) {
   // A lower limit is a caller's way to bound the time, and must not leave groups unchecked.

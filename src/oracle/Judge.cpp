@@ -98,9 +98,7 @@ void compareBuffer(interp::Comparison &Result, const launch::Buffer &B,
   for (uint64_t I = 0; I < std::min(Known.Data.size(), Got.size()) / Size; ++I) {
     uint64_t Wanted = launch::loadElement(Known.Data.view(), B.Type, I);
     uint64_t Found = launch::loadElement(Got, B.Type, I);
-    auto Covers = [&](const launch::Pointer &P) { return P.covers(I * Size, Size); };
-    if (holds(Known, B.Type, Wanted, Found, Tolerance) || (!Known.Any.empty() && Known.Any[I]) ||
-        llvm::any_of(B.Pointers, Covers))
+    if (holds(Known, B.Type, Wanted, Found, Tolerance) || Known.isAny(I) || B.isPointer(I))
       continue;
     if (Result.DifferenceCount++ < interp::MaxDifferences)
       Result.Differences.push_back(

@@ -41,6 +41,14 @@ launch::RunResult runOther(const Route &R, const Variant &Other, const std::stri
   return Run;
 }
 
+std::vector<launch::Expectation> asExpectations(const std::vector<launch::Output> &Outputs) {
+  std::vector<launch::Expectation> Expect;
+  Expect.reserve(Outputs.size());
+  for (const launch::Output &O : Outputs)
+    Expect.push_back({O.Name, O.Data});
+  return Expect;
+}
+
 launch::Launch knownResults(const Route &R) {
   launch::Launch Known = R.Case.source().Launch;
   if (!R.Case.source().HasLaunch)
@@ -52,9 +60,7 @@ launch::Launch knownResults(const Route &R) {
   }
   launch::RunResult Run =
       runOther(R, otherVariant(R, splitCommand(R.V.Reference)), "the reference");
-  Known.Expect.clear();
-  for (launch::Output &O : Run.Outputs)
-    Known.Expect.push_back({O.Name, O.Data});
+  Known.Expect = asExpectations(Run.Outputs);
   Known.ExpectOutput = Run.Printed;
   return Known;
 }

@@ -12,6 +12,8 @@ Variant otherVariant(const Route &R, const std::vector<std::string> &Options);
 /// and never blames it. `Role` names it in the error.
 launch::RunResult runOther(const Route &R, const Variant &Other, const std::string &Role);
 
+std::vector<launch::Expectation> asExpectations(const std::vector<launch::Output> &Outputs);
+
 /// The launch, with what `--reference` gives as its `expect`.
 launch::Launch knownResults(const Route &R);
 

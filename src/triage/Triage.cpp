@@ -99,10 +99,8 @@ void doubtLargeResult(report::Record &R) {
       continue;
     V.Seen.Result = Verdict::Inconclusive;
     V.Seen.Signature.clear();
-    V.Seen.Why =
-        Diagnostic{"unchecked-groups", "the results differ, but only in a grid that is too "
-                                       "large to interpret: that looks like a race"}
-            .add("try", interp::WholeGridAdvice);
+    V.Seen.Why = interp::needsWholeGrid("the results differ, but only in a grid that is too "
+                                        "large to interpret: that looks like a race");
   }
 }
 

@@ -53,7 +53,8 @@ struct ElementCounts {
   uint64_t Exact = 0, Bounded = 0, Free = 0;
 };
 
-constexpr const char *WholeGridAdvice = "a --max-threads that lets the whole grid be interpreted";
+/// Why a sample of the groups gives no verdict, with the advice on how to get one.
+Diagnostic needsWholeGrid(std::string Message, std::string Kind = "unchecked-groups");
 
 /// It refers to no LLVM object, so it may outlive its module.
 struct Reference {

@@ -4,6 +4,7 @@
 #include "culprit/launch/Element.h"
 #include "culprit/support/Bytes.h"
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -29,10 +30,6 @@ struct Pointer {
   uint64_t At = 0;
   std::string Buffer;
   int64_t Offset = 0;
-
-  bool covers(uint64_t Start, uint64_t Size) const {
-    return Start < At + sizeof(uint64_t) && At < Start + Size;
-  }
 };
 
 /// A device buffer, or a variable of the module that the host sets or reads.
@@ -44,6 +41,13 @@ struct Buffer {
   bool KeepsInitializer = false; ///< A global given by its type alone. `Data` is then empty.
 
   uint64_t count() const { return Data.size() / sizeOf(Type); }
+  /// Whether any byte of the element lies under one of `Pointers`.
+  bool isPointer(uint64_t Index) const {
+    uint64_t Size = sizeOf(Type), Start = Index * Size;
+    return std::ranges::any_of(Pointers, [&](const Pointer &P) {
+      return Start < P.At + sizeof(uint64_t) && P.At < Start + Size;
+    });
+  }
 };
 
 /// An entry of `args`. It means something only against a parameter's type (ir/Bind.h).
@@ -87,6 +91,8 @@ struct Expectation {
   std::vector<bool> Any; ///< Per element, or empty where every element is fixed.
   double Rtol = 0;
   double Atol = 0;
+
+  bool isAny(uint64_t Index) const { return !Any.empty() && Any[Index]; }
 };
 
 struct Launch {

@@ -1,5 +1,7 @@
 #include "culprit/oracle/CrossCheck.h"
 
+#include "OtherRoute.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <set>
@@ -56,9 +58,9 @@ void crossCheck(Oracle &O, const ir::Case &C, const std::vector<Witness> &All) {
       return;
     ir::Case Expecting = C;
     Expecting.Launch.Recorded = false;
-    Expecting.Launch.Expect.clear();
-    for (const launch::Output &Out : std::exchange(Theirs.Outputs, {}))
-      Expecting.Launch.Expect.push_back({Out.Name, Out.Data.parked()});
+    Expecting.Launch.Expect = asExpectations(std::exchange(Theirs.Outputs, {}));
+    for (launch::Expectation &E : Expecting.Launch.Expect)
+      E.Data = E.Data.parked();
     Observation Ours = O.observe(Expecting, O.resolve(C, Parties[I].Route));
     if (hangs(Parties[I], Ours))
       return;

@@ -54,7 +54,8 @@ private:
         Scale = X == Y ? 1 : std::max(std::abs(X), std::abs(Y));
       }
     }
-    if ((Gap <= Absolute.Gap && Gap / Scale <= Relative.Gap) || !isGiven(Index))
+    if ((Gap <= Absolute.Gap && Gap / Scale <= Relative.Gap) || Theirs.isAny(Index) ||
+        B.isPointer(Index))
       return;
     if (Sample.writer(Index)) {
       if (!Free && Sample.at(Index).How == interp::Element::Kind::Free)
@@ -65,11 +66,6 @@ private:
       Absolute = {Gap, Index};
     if (Gap / Scale > Relative.Gap)
       Relative = {Gap / Scale, Index};
-  }
-
-  bool isGiven(uint64_t Index) const {
-    auto Covers = [&](const launch::Pointer &P) { return P.covers(Index * Size, Size); };
-    return (Theirs.Any.empty() || !Theirs.Any[Index]) && llvm::none_of(B.Pointers, Covers);
   }
 
   const launch::Buffer &B;

@@ -19,10 +19,8 @@ public:
         const std::vector<launch::Output> &Outputs)
       : Main(L.Dispatches.size() - 1) {
     for (auto [Number, Buffer] : llvm::enumerate(Sample.Buffers)) {
-      auto Input = std::ranges::find(L.Buffers, Buffer.name(), &launch::Buffer::Name);
       auto Output = std::ranges::find(Outputs, Buffer.name(), &launch::Output::Name);
-      if (Output != Outputs.end() &&
-          (Input == L.Buffers.end() || Input->Data.data() != Output->Data.data()))
+      if (Output != Outputs.end() && !isUntouched(*Output, L.Buffers))
         Changed[Buffer.name()] = {Number, launch::sizeOf(Buffer.type()), Output->Data.view()};
     }
   }
@@ -47,11 +45,10 @@ public:
       const interp::BufferState &State = Alone.Buffers[B.Number];
       auto Input = std::ranges::find(L.Buffers, Name, &launch::Buffer::Name);
       for (auto [Index, Bits] : B.Read) {
-        auto Covers = [&](const launch::Pointer &P) { return P.covers(Index * B.Size, B.Size); };
         uint64_t Change = State.at(Index).Bits ^ launch::loadElement(B.Left, State.type(), Index);
         auto Own = B.Written.find(Index);
         if ((Change & Bits & ~(Own == B.Written.end() ? 0 : Own->second)) &&
-            (Input == L.Buffers.end() || llvm::none_of(Input->Pointers, Covers)))
+            (Input == L.Buffers.end() || !Input->isPointer(Index)))
           All.push_back({B.Number, Index});
       }
     }
@@ -110,8 +107,7 @@ void ruleOutOtherGroups(Route &R) {
   };
   auto CannotTell = [&](const std::string &Why) {
     return Withdraw(Verdict::Inconclusive,
-                    Diagnostic{"unchecked-groups", "the results differ, but " + Why}.add(
-                        "try", interp::WholeGridAdvice));
+                    interp::needsWholeGrid("the results differ, but " + Why));
   };
   launch::RunResult Ours{.Outputs = Seen.Outputs};
   GroupSearch Search(

@@ -15,6 +15,12 @@ void seekDisputedGroups(Route &R, bool JudgesRecording);
 /// reach.
 void ruleOutOtherGroups(Route &R);
 
+/// Whether the output is still the very bytes of its input, as when a runner found no change.
+inline bool isUntouched(const launch::Output &Out, const std::vector<launch::Buffer> &Inputs) {
+  auto In = std::ranges::find(Inputs, Out.Name, &launch::Buffer::Name);
+  return In != Inputs.end() && In->Data.data() == Out.Data.data();
+}
+
 /// The groups that wrote the first wrong elements.
 std::vector<launch::Dim3> writersOf(const std::vector<interp::Difference> &Differences);
 

@@ -16,11 +16,9 @@ constexpr int Slowdown = 50;
 
 uint64_t hashOf(const std::vector<launch::Output> &Outputs, const launch::Launch &L) {
   llvm::hash_code Hash = 0;
-  for (const launch::Output &O : Outputs) {
-    auto Input = std::ranges::find(L.Buffers, O.Name, &launch::Buffer::Name);
-    if (Input == L.Buffers.end() || Input->Data.data() != O.Data.data())
+  for (const launch::Output &O : Outputs)
+    if (!isUntouched(O, L.Buffers))
       Hash = llvm::hash_combine(Hash, llvm::xxh3_64bits(llvm::StringRef(O.Data.view())));
-  }
   return Hash;
 }
 
@@ -35,10 +33,7 @@ std::optional<Results> runUnoptimized(Route &R, const std::string &Name) {
   for (launch::Output &O : R.Seen.Outputs)
     O.Data = O.Data.parked();
   try {
-    Results Theirs;
-    for (launch::Output &O : runOther(R, Other, Name).Outputs)
-      Theirs.push_back({O.Name, O.Data});
-    return Theirs;
+    return asExpectations(runOther(R, Other, Name).Outputs);
   } catch (const Error &Failure) {
     if (Failure.diagnostic().Kind == "reference-timeout" && R.Seen.Used.SharedDevice)
       throw;
@@ -122,10 +117,10 @@ private:
           describe(Orphans.front()), Name));
     for (const Cell &C : Orphans)
       if (!Search.unchecked() && wasChanged(C))
-        throw Error(Verdict::Inconclusive,
-                    Diagnostic{"unchecked-groups", describe(C) + " changed, though no group writes "
-                                                                 "it when it is run in a sample"}
-                        .add("try", interp::WholeGridAdvice));
+        throw Error(
+            Verdict::Inconclusive,
+            interp::needsWholeGrid(
+                describe(C) + " changed, though no group writes it when it is run in a sample"));
     return false;
   }
 
