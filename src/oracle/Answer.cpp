@@ -4,6 +4,7 @@
 #include "culprit/backend/Resolve.h"
 #include "culprit/ir/PtxCase.h"
 #include "culprit/oracle/Oracle.h"
+#include "culprit/verdict/Overall.h"
 
 #include <fmt/format.h>
 
@@ -37,7 +38,8 @@ Answer orOptimizer(Oracle &O, const ir::Case &C, Variant Passes, Answer Plain) {
   std::string Folder = std::exchange(Passes.KeepFiles, "");
   Answer Optimized = askOnce(O, C, Passes);
   const Observation &Said = Optimized.Obs;
-  if (!isBug(Said.Result) && Said.Result != Verdict::Invalid) {
+  verdict::VariantVerdict Both[] = {{Plain.Obs.Result}, {.Result = Said.Result, .Optional = true}};
+  if (verdict::decisive(Both) == 0) {
     Plain.Obs.note(fmt::format("the optimiser was tried too: {} gives {}", Said.Setup.Passes,
                                toString(Said.Result)));
     for (const std::string &Warning : Said.Warnings)
