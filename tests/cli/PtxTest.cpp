@@ -23,6 +23,14 @@ protected:
     return Work / "kernel.ptx";
   }
 
+  /// An assembler that makes this edit, and the interpreter in the place of a GPU.
+  void writeFaultyAssembler(const std::string &Edit) const {
+    writeFile(Work / "faulty.json",
+              R"({"schema": 1, "name": "faulty", "runner": {"kind": "ptx-interp"},
+      "stages": [{"part": "driver", "output": "assembled.ptx", "command": ["sh", "-c", "sed )" +
+                  Edit + R"( \"$0\" > \"$1\"", "{input}", "{output}"]}]})");
+  }
+
   TempDir Work;
 };
 
@@ -53,11 +61,7 @@ TEST_F(Ptx, ARaceIsNotHiddenByInferringOneThread) {
 
 TEST_F(Ptx, IsReducedToWhatAFaultyAssemblerGetsWrong) {
   std::string Case = generated("1");
-  // An assembler that takes `xor` for `or`, and the interpreter in the place of a GPU.
-  writeFile(Work / "faulty.json",
-            R"({"schema": 1, "name": "faulty", "runner": {"kind": "ptx-interp"},
-    "stages": [{"part": "driver", "output": "assembled.ptx", "command": ["sh", "-c",
-      "sed s/xor.b/or.b/ \"$0\" > \"$1\"", "{input}", "{output}"]}]})");
+  writeFaultyAssembler("s/xor.b/or.b/");
   Json Result = Json::parse(runCulprit({"triage", Case, "--oracle", Work / "faulty.json", "-j1",
                                         "--json", "-o", Work / "out"})
                                 .Output);
@@ -68,6 +72,31 @@ TEST_F(Ptx, IsReducedToWhatAFaultyAssemblerGetsWrong) {
   EXPECT_LE(std::ranges::count(Reduced, '\n'), 20) << Reduced;
   EXPECT_THAT(Reduced, HasSubstr("xor.b"));
   EXPECT_EQ(runCulprit({"run", Work / "out/reduced.ptx"}).Code, 0);
+}
+
+TEST_F(Ptx, AFloatThatTheReducerStoresIsShownAsOne) {
+  writeFile(Work / "scale.ptx", R"(.version 8.0
+.target sm_90
+.address_size 64
+.visible .entry k(.param .u64 data) {
+  .reg .f32 %f<3>;
+  .reg .b32 %whole;
+  .reg .b64 %data;
+  ld.param.u64 %data, [data];
+  ld.global.f32 %f0, [%data];
+  add.f32 %f1, %f0, %f0;
+  mul.f32 %f2, %f1, 0f42000000;
+  cvt.rzi.s32.f32 %whole, %f2;
+  st.global.u32 [%data+4], %whole;
+  ret;
+})");
+  writeFile(Work / "scale.json",
+            R"({"buffers": {"data": {"type": "f32", "values": [1.5, 0]}}, "args": ["data"]})");
+  writeFaultyAssembler("s/add.f32/sub.f32/");
+  runCulprit(
+      {"reduce", Work / "scale.ptx", "--oracle", Work / "faulty.json", "-j1", "-o", Work / "out"});
+  EXPECT_THAT(readFile(Work / "out/reduced.ptx"), testing::Not(HasSubstr("mul.f32")));
+  EXPECT_EQ(Json::parse(readFile(Work / "out/reduced.json"))["buffers"]["out"]["type"], "f32");
 }
 
 TEST_F(Ptx, OfLlcShowsABugOfTheCodeGeneratorWithNoGpu) {

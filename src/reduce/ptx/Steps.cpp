@@ -128,8 +128,12 @@ void storeInstead(PtxItem &D, PtxBody &Body, Site &At) {
   unsigned Bits = Body.bitsOf(Defining.Operands[0]);
   eraseOutputsExcept(D, nullptr);
   std::string Name = D.lifted().unusedBufferName("out");
-  D.lifted().launch().Buffers.push_back({Name, *launch::parseElementType(fmt::format("u{}", Bits)),
-                                         Bytes(std::string(Bits / 8, '\0'))});
+  // The first type is that of the result.
+  std::string Type = fmt::format("f{}", Bits);
+  if (Defining.types().empty() || Defining.types().front() != Type)
+    Type = fmt::format("u{}", Bits);
+  D.lifted().launch().Buffers.push_back(
+      {Name, *launch::parseElementType(Type), Bytes(std::string(Bits / 8, '\0'))});
   Operand Pointer = Body.addRegister(64);
   At.Now.push_back({.Name = "ld.param.u64",
                     .Operands = {Pointer, D.addParameter(64, {launch::Arg::Address{Name}})},
