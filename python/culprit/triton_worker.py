@@ -15,7 +15,7 @@ import sys
 import tempfile
 from typing import Any, BinaryIO
 
-from . import triton_cures, triton_reductions
+from . import triton_crashes, triton_cures, triton_reductions
 
 
 def send(stream: BinaryIO, message: dict[str, Any]) -> None:
@@ -62,12 +62,15 @@ def in_child(handler: Any, request: dict[str, Any], scratch: str) -> dict[str, A
             finally:
                 os._exit(1)
         code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        with open(log, errors="replace", encoding="utf-8") as file:
+            said = file.read()
         if code == 0:
             with open(answer, encoding="utf-8") as file:
-                return dict(json.load(file))
-        ending = f"was ended by {signal.Signals(-code).name}" if code < 0 else "failed"
-        with open(log, errors="replace", encoding="utf-8") as file:
-            return {"error": f"Triton {ending}: {file.read(400).strip()}"}
+                result = dict(json.load(file))
+        else:
+            ending = f"was ended by {signal.Signals(-code).name}" if code < 0 else "failed"
+            result = {"error": f"Triton {ending}: {said[:400].strip()}"}
+        return result | triton_crashes.explain(said) if "error" in result else result
 
 
 def main(scratch: str) -> None:

@@ -6,6 +6,7 @@
 // that is killed repeats the jobs that it had in hand and loses nothing.
 #include "HangGuard.h"
 #include "RouteSchedule.h"
+#include "TritonJobs.h"
 #include "Workers.h"
 
 #include "culprit/backend/Session.h"
@@ -310,6 +311,8 @@ private:
     publish();
     if (!Added)
       return;
+    if (Opts.Triton)
+      markSourcesAsOwn(Dir.path() / pathOf(Added->Now));
     if (Added->Replaced.empty() && !findingLike(Added->Now.Reason)->Known)
       Schedule->rewardFinding(*routeOf(Hit));
     std::string Path = (Dir.path() / pathOf(Added->Now)).string();
@@ -362,8 +365,8 @@ private:
   }
 
   void showStatus() {
-    P.status(fmt::format("{}, {:.0f} a second; {}; {} to examine", plural(State.Kernels, "kernel"),
-                         static_cast<double>(State.Kernels - KernelsBefore) / elapsed(),
+    P.status(fmt::format("{}, {}; {}; {} to examine", plural(State.Kernels, "kernel"),
+                         formatRate(State.Kernels - KernelsBefore, elapsed()),
                          plural(State.Findings.size(), "finding"), State.Waiting.size()));
   }
 
@@ -387,6 +390,12 @@ private:
 };
 
 } // namespace
+
+std::string formatRate(uint64_t Kernels, double Seconds) {
+  double Rate = static_cast<double>(Kernels) / Seconds;
+  return Rate < 10 ? fmt::format("{:.0f} a minute", 60 * Rate)
+                   : fmt::format("{:.0f} a second", Rate);
+}
 
 Result run(const Options &Opts, Progress &P) {
   generate::validate(Opts.Kernels);

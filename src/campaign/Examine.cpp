@@ -177,9 +177,7 @@ private:
     report::Record R = triage::triage(O, Left, Route, How, Silent);
     if (!isBug(R.verdict()))
       return DidNotRepeat{};
-    Finding New{.Reason = causeOf(R)};
-    New.Summary = summaryOf(New.Reason, bestBlame(R));
-    New.Instructions = R.Reduction ? R.Reduction->InstructionsAfter : 0;
+    Finding New = findingOf(R);
     if (Whole && Job.Subject.Seeds.size() == 1)
       New.Command = fmt::format("{} --seed {}", generatorCommand(Kernels), Job.Subject.Seeds[0]);
     if (!namesItsCause(Obs))
@@ -207,6 +205,13 @@ private:
 };
 
 } // namespace
+
+Finding findingOf(const report::Record &R) {
+  Finding New{.Reason = causeOf(R)};
+  New.Summary = summaryOf(New.Reason, bestBlame(R));
+  New.Instructions = R.Reduction ? R.Reduction->InstructionsAfter : 0;
+  return New;
+}
 
 Examination examine(oracle::Oracle &O, const Options &Opts, const ExamineJob &Job) {
   return Examiner(O, Opts, Job).run();

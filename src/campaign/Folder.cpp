@@ -44,8 +44,8 @@ std::string nameFor(const Cause &C) {
 }
 
 bool isPlainer(const Finding &A, const Finding &B) {
-  return std::pair(A.Reason.Shape.size(), A.Instructions) <
-         std::pair(B.Reason.Shape.size(), B.Instructions);
+  return std::pair(A.Reason.Shape.size(), A.Instructions + A.Lines) <
+         std::pair(B.Reason.Shape.size(), B.Instructions + B.Lines);
 }
 
 void removeTree(const fs::path &Path) {

@@ -28,6 +28,7 @@ Json toJson(const Finding &F) {
           {"known", F.Known},
           {"summary", F.Summary},
           {"instructions", F.Instructions},
+          {"lines", F.Lines},
           {"seeds", F.Seeds},
           {"command", F.Command},
           {"variants", F.Variants},
@@ -81,6 +82,7 @@ Finding readFinding(const Json &Object) {
   Object.at("known").get_to(F.Known);
   Object.at("summary").get_to(F.Summary);
   Object.at("instructions").get_to(F.Instructions);
+  F.Lines = Object.value("lines", 0);
   Object.at("seeds").get_to(F.Seeds);
   Object.at("command").get_to(F.Command);
   Object.at("variants").get_to(F.Variants);

@@ -5,6 +5,7 @@
 
 #include "culprit/campaign/Campaign.h"
 #include "culprit/oracle/Oracle.h"
+#include "culprit/report/Record.h"
 #include "culprit/support/Wire.h"
 
 namespace culprit::campaign {
@@ -37,6 +38,7 @@ std::string labelOf(const oracle::Variant &V);
 Index openIndex(const Options &Opts);
 /// The command that makes the campaign's kernels, without a seed.
 std::string generatorCommand(const generate::Options &Kernels);
+std::string generatorCommand(const TritonRelease &Triton);
 /// Written for the LLVM that `V` tests, and in a spread campaign for its target.
 generate::Options kernelsFor(oracle::Oracle &O, const Options &Opts, const oracle::Variant &V);
 
@@ -47,6 +49,11 @@ std::string reasonForSkip(Verdict Result, const Diagnostic &Reason);
 Index test(oracle::Oracle &O, const Options &Opts, const TestJob &Job,
            const std::function<void(const Failure &)> &AboutToRun);
 Examination examine(oracle::Oracle &O, const Options &Opts, const ExamineJob &Job);
+
+/// What a triage of IR says, but not how its kernel was made.
+Finding findingOf(const report::Record &R);
+/// A kernel's verdict, from those of its variants: the first bug, else a match, else the first.
+Verdict overall(const std::vector<Verdict> &Results);
 
 /// A failure that does not show again at once gets this many runs before it is given up.
 constexpr unsigned RunsToRepeat = 10;

@@ -64,17 +64,22 @@ Opening openingOf(const Index &I) {
   return First;
 }
 
-/// Where there is no report, as after a hang, the kernel is all there is to link to.
+/// Where there is no report, as after a hang, the folder holds only the kernel.
 Span linkTo(const Finding &F, std::string_view Report) {
-  std::string File(F.Instructions ? Report : "original.ll");
+  std::string File(F.Instructions || F.Lines ? Report : "");
   return {F.Name, Style::Code, Report.empty() ? "" : (pathOf(F) / File).string()};
 }
 
+std::string sizeOf(const Finding &F) {
+  if (F.Lines)
+    return plural(F.Lines, "line");
+  return F.Instructions ? plural(F.Instructions, "instruction") : "not reduced";
+}
+
 Table findingTable(const Index &I, std::string_view Report) {
-  Table T{{"finding", "hits", "instructions", "what"}};
+  Table T{{"finding", "hits", "size", "what"}};
   for (const Finding &F : byInterest(I.Findings))
-    T.Rows.push_back({linkTo(F, Report), number(F.Count),
-                      F.Instructions ? number(F.Instructions) : "not reduced",
+    T.Rows.push_back({linkTo(F, Report), number(F.Count), sizeOf(F),
                       F.Known ? dim("known: " + F.Summary) : Span(F.Summary)});
   return T;
 }

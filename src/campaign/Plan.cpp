@@ -8,7 +8,9 @@
 
 #include "culprit/backend/Doctor.h"
 #include "culprit/backend/Options.h"
+#include "culprit/capture/Capture.h"
 #include "culprit/support/Diagnostic.h"
+#include "culprit/triton/Triton.h"
 
 #include <algorithm>
 
@@ -82,6 +84,23 @@ std::vector<Variant> workingRoutes(Variant Asked, const generate::Options &Kerne
   return Routes;
 }
 
+Variant withOracle(Variant V, const std::string &Oracle) {
+  V.Oracle = Oracle;
+  if (!V.Passes && backend::runsPasses(Oracle))
+    V.Passes = "default<O2>";
+  return V;
+}
+
+/// The default oracle depends on the machine and on the release of culprit. Only built-in ones are
+/// taken from the index, which may be somebody else's.
+Variant withSavedOracle(const Variant &V, const Index &Saved) {
+  if (V.Oracle.empty())
+    for (const std::string &Oracle : backend::oracleNames())
+      if (Variant Earlier = withOracle(V, Oracle); Saved.Variants.contains(labelOf(Earlier)))
+        return Earlier;
+  return V;
+}
+
 } // namespace
 
 Family defaultTarget(const std::vector<Variant> &Variants) {
@@ -108,9 +127,7 @@ std::vector<Variant> completeVariants(std::vector<Variant> Variants,
   std::unique_ptr<oracle::Oracle> O = oracle::makeOracle();
   std::vector<Variant> Distinct;
   for (Variant &V : Variants) {
-    V.Oracle = O->resolve(Sample, V).Oracle;
-    if (!V.Passes && backend::runsPasses(V.Oracle))
-      V.Passes = "default<O2>";
+    V = withOracle(V, O->resolve(Sample, V).Oracle);
     if (std::ranges::count(Distinct, toArguments(V), backend::toArguments) == 0)
       Distinct.push_back(std::move(V));
   }
@@ -121,17 +138,32 @@ void chooseRoutes(Options &Opts, std::vector<Variant> Asked, bool TargetIsFixed)
   // A campaign that began on one route goes on with it.
   std::optional<Index> Saved = readIndex(Opts.Directory);
   bool IsFixed = Saved && !Saved->Spread && anyJudged(Saved->Verdicts);
-  // So does one that began where the interpreter was the only default.
-  if (IsFixed && !Saved->Variants.empty() &&
-      Saved->Variants.begin()->first.starts_with("--oracle interp "))
+  if (IsFixed)
     for (Variant &V : Asked)
-      if (V.Oracle.empty())
-        V.Oracle = backend::InterpreterOracle;
+      V = withSavedOracle(V, *Saved);
   if (Asked.size() == 1 && leavesRouteOpen(Asked.front()) && !IsFixed)
     Opts.Variants = workingRoutes(Asked.front(), Opts.Kernels, TargetIsFixed);
   Opts.Spread = !Opts.Variants.empty();
   if (!Opts.Spread)
     Opts.Variants = completeVariants(std::move(Asked), Opts.Kernels);
+}
+
+void chooseTritonRoutes(Options &Opts, std::vector<Variant> Asked, const std::string &Release) {
+  // One for each of the ways in which Triton lowers loops and products.
+  constexpr const char *Gpus[] = {"sm_90", "gfx942", "sm_80", "gfx1100"};
+  Opts.Spread = Asked.front().Cpu.empty();
+  if (Opts.Spread)
+    for (const char *Gpu : Gpus)
+      Opts.Variants.emplace_back(Asked.front()).Cpu = Gpu;
+  else
+    for (Variant &V : Asked) {
+      capture::checkSimulatedGpu(V.Cpu);
+      if (std::ranges::count(Opts.Variants, V.Cpu, &Variant::Cpu) == 0)
+        Opts.Variants.push_back(std::move(V));
+    }
+  Progress Silent;
+  Opts.Triton = {Release, triton::Checker({}, Silent).versionOf(Release)};
+  Opts.Batch = 1;
 }
 
 } // namespace culprit::campaign

@@ -20,6 +20,8 @@ std::string describeSetup(const Index &I) {
 }
 
 std::string describeKernels(const Options &Opts) {
+  if (Opts.Triton)
+    return generatorCommand(*Opts.Triton);
   generate::Options Kernels = Opts.Kernels;
   if (Kernels.Originals) {
     std::string Cases;

@@ -21,13 +21,6 @@ std::string oneLine(std::string Text) {
   return std::string(trim(Text));
 }
 
-/// The first bug, else a match if there is one, else the first verdict.
-Verdict overall(const std::vector<Verdict> &Results) {
-  if (auto Bug = std::ranges::find_if(Results, isBug); Bug != Results.end())
-    return *Bug;
-  return std::ranges::count(Results, Verdict::Match) ? Verdict::Match : Results.front();
-}
-
 /// Whether the run of a module has shown this one of its kernels to be right.
 bool clears(const Observation &Together, uint64_t Seed) {
   if (Together.Result == Verdict::Match)
@@ -145,6 +138,12 @@ private:
 };
 
 } // namespace
+
+Verdict overall(const std::vector<Verdict> &Results) {
+  if (auto Bug = std::ranges::find_if(Results, isBug); Bug != Results.end())
+    return *Bug;
+  return std::ranges::count(Results, Verdict::Match) ? Verdict::Match : Results.front();
+}
 
 std::string labelOf(const Variant &V) {
   // How long a run may take does not make it another route, so it may change when a campaign goes

@@ -1,6 +1,7 @@
 #include "Workers.h"
 
 #include "HangGuard.h"
+#include "TritonJobs.h"
 
 namespace culprit {
 
@@ -19,7 +20,8 @@ template <class Io> void fields(Io &Visit, Cause &C) {
   Visit(C.Result, C.Stage, C.Oracle, C.Pass, C.Message, C.Cures, C.Shape);
 }
 template <class Io> void fields(Io &Visit, Finding &F) {
-  Visit(F.Reason, F.Summary, F.Command, F.Instructions, F.Count, F.Variants, F.Triggers);
+  Visit(F.Reason, F.Summary, F.Command, F.Instructions, F.Lines, F.Count, F.Variants, F.Symptoms,
+        F.Triggers);
 }
 template <class Io> void fields(Io &Visit, Index &I) {
   Visit(I.Kernels, I.Verdicts, I.Variants, I.Skipped, I.Waiting);
@@ -37,22 +39,34 @@ public:
   Worker(const Options &Opts, const fs::path &Alarm) : Opts(Opts), Alarm(Alarm) {}
 
   std::string operator()(std::string_view Request) {
+    Job J = decode<Job>(Request);
+    return Opts.Triton ? serveTriton(J) : serveIr(J);
+  }
+
+private:
+  std::string serveTriton(const Job &J) {
+    if (!Triton)
+      Triton = std::make_shared<TritonJobs>(Opts);
+    const auto *Test = std::get_if<TestJob>(&J);
+    return Test ? encode(Triton->test(*Test)) : encode(Triton->examine(std::get<ExamineJob>(J)));
+  }
+
+  std::string serveIr(const Job &J) {
     if (!Guard)
       Guard = std::make_shared<HangGuard>(oracle::makeOracle(), Alarm);
     HangGuard &O = *Guard;
     auto WorkOn = [&](const Failure &Subject) { O.workOn(Subject); };
-    Job J = decode<Job>(Request);
     if (const auto *Test = std::get_if<TestJob>(&J))
       return encode(test(O, Opts, *Test, WorkOn));
     WorkOn(std::get<ExamineJob>(J).Subject);
     return encode(examine(O, Opts, std::get<ExamineJob>(J)));
   }
 
-private:
   const Options &Opts;
   fs::path Alarm;
 
   std::shared_ptr<HangGuard> Guard;
+  std::shared_ptr<TritonJobs> Triton;
 };
 
 } // namespace

@@ -106,6 +106,29 @@ generate::Options readKernelOptions(const Arguments &Args,
   return Kernels;
 }
 
+OptionGroup languageOptions() {
+  return {"Language options",
+          {{"language", "NAME", "Of the kernels: llvm or triton. Default: llvm."},
+           {"triton", "RELEASE",
+            "A version, or a Python that has Triton. Default: the newest fetched, else python3."}}};
+}
+
+bool asksForTriton(const Arguments &Args, const std::vector<OptionGroup> &OnlyForIr) {
+  std::string Language = Args.has("language") ? Args.text("language") : "llvm";
+  if (Language == "llvm") {
+    if (Args.has("triton"))
+      throw inputError("usage", "--triton needs --language triton");
+    return false;
+  }
+  if (Language != "triton")
+    throw inputError("usage", "--language takes llvm or triton, not '" + Language + "'");
+  for (const OptionGroup &Group : OnlyForIr)
+    for (const Option &O : Group.Options)
+      if (Args.has(O.Name))
+        throw inputError("usage", fmt::format("--{} does not apply to --language triton", O.Name));
+  return true;
+}
+
 uint64_t readFirstSeed(const Arguments &Args) {
   return Args.number("seed", 0, INT64_MAX).value_or(0);
 }

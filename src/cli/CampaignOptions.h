@@ -11,6 +11,9 @@ OptionGroup kernelOptions(const std::string &DefaultTarget);
 /// `Default` is asked only if there is no --target and no --mutate.
 generate::Options readKernelOptions(const Arguments &Args,
                                     const std::function<target::Family()> &Default, Progress &P);
+OptionGroup languageOptions();
+/// Whether --language asks for Triton's kernels. Then none of `OnlyForIr` may be given.
+bool asksForTriton(const Arguments &Args, const std::vector<OptionGroup> &OnlyForIr);
 /// Both are bounded so that no seed wraps round.
 uint64_t readFirstSeed(const Arguments &Args);
 std::optional<uint64_t> readSeedCount(const Arguments &Args);

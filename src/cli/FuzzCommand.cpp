@@ -1,7 +1,6 @@
 #include "CampaignOptions.h"
 #include "CaseOptions.h"
 #include "OracleOptions.h"
-#include "TritonCases.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -44,9 +43,15 @@ campaign::Options campaignOptions(const Arguments &Args, Progress &P) {
   Opts.Examine = !Args.has("test-only");
   Opts.ContinueAfterHang = Args.has("continue-after-hang");
   Opts.Known = readKnown(Args);
+  OptionGroup Routes = oracleOptions(Variants::Several);
+  std::erase_if(Routes.Options, [](const Option &O) { return O.Name == "cpu"; });
+  std::vector<oracle::Variant> Variants = readVariants(Args);
+  if (asksForTriton(Args, {kernelOptions(""), Routes})) {
+    campaign::chooseTritonRoutes(Opts, std::move(Variants), Args.text("triton"));
+    return Opts;
+  }
   if (Args.has("mutate"))
     Opts.Batch = 1;
-  std::vector<oracle::Variant> Variants = readVariants(Args);
   Opts.Kernels = readKernelOptions(Args, [&] { return campaign::defaultTarget(Variants); }, P);
   campaign::chooseRoutes(Opts, std::move(Variants), Args.has("target") || Args.has("mutate"));
   for (oracle::Variant &V : Opts.Variants)
@@ -71,15 +76,13 @@ std::string_view nameOf(Stop Reason) {
 }
 
 Exit fuzzMain(const Arguments &Args, Console &Out) {
-  if (std::optional<Exit> Done = fuzzTriton(Args, Out))
-    return *Done;
   retireJUnit(Args);
   campaign::Options Opts = campaignOptions(Args, Out);
   catchInterrupts();
   campaign::Result R = campaign::run(Opts, Out);
   double Seconds = std::max(std::chrono::duration<double>(R.Elapsed).count(), 1e-3);
-  Out.note(fmt::format("ran {} in {}, {:.0f} a second", plural(R.Kernels, "kernel"),
-                       formatDuration(R.Elapsed), static_cast<double>(R.Kernels) / Seconds));
+  Out.note(fmt::format("ran {} in {}, {}", plural(R.Kernels, "kernel"), formatDuration(R.Elapsed),
+                       campaign::formatRate(R.Kernels, Seconds)));
   if (R.Stopped == Stop::DeviceHang)
     Out.warn("a launch hung the device, so the campaign stopped with that kernel saved; the same "
              "command goes on without it");

@@ -1,11 +1,9 @@
 #include "TritonCases.h"
 
-#include "CampaignOptions.h"
 #include "CaseOptions.h"
 #include "OracleOptions.h"
 #include "ResultFolder.h"
 #include "culprit/support/Files.h"
-#include "culprit/triton/Fuzz.h"
 
 #include <nlohmann/json.hpp>
 
@@ -77,45 +75,6 @@ std::optional<Exit> runOnTritonCases(const Arguments &Args, triage::Steps Wanted
   if (interrupted())
     return Exit::Skip;
   return Wanted == triage::Steps::Judge ? exitOfCheck(R.Result) : exitOfJob(R.Result);
-}
-
-OptionGroup languageOptions() {
-  return {"Language options",
-          {{"language", "NAME", "Of the kernels: llvm or triton. Default: llvm."},
-           {"triton", "RELEASE",
-            "A version, or a Python that has Triton. Default: the newest fetched, else python3."}}};
-}
-
-std::optional<Exit> fuzzTriton(const Arguments &Args, Console &Out) {
-  if (!Args.has("language") || Args.text("language") == "llvm") {
-    if (Args.has("triton"))
-      throw inputError("usage", "--triton needs --language triton");
-    return std::nullopt;
-  }
-  if (Args.text("language") != "triton")
-    throw inputError("usage",
-                     "--language takes llvm or triton, not '" + Args.text("language") + "'");
-  Args.expectNoOperand();
-  for (const std::string Name : {"shard", "known", "junit", "batch", "test-only", "mutate",
-                                 "oracle", "llvm", "passes", "target"})
-    if (Args.has(Name))
-      throw inputError("usage", "--" + Name + " does not apply to --language triton");
-  if (Args.all("cpu").size() > 1)
-    throw inputError("usage", "--language triton takes one --cpu");
-  triton::FuzzOptions Options{.Directory = Args.required("output"),
-                              .Release = Args.text("triton"),
-                              .Gpu = Args.has("cpu") ? Args.text("cpu") : capture::UsualGpu,
-                              .Asked = readVariant(Args),
-                              .FirstSeed = readFirstSeed(Args),
-                              .Count = readSeedCount(Args),
-                              .Time = Args.duration("time"),
-                              .Jobs = Args.has("jobs") ? readJobs(Args) : availableCores()};
-  Options.ReduceTime = Args.duration("reduce-time").value_or(Options.ReduceTime);
-  capture::checkSimulatedGpu(Options.Gpu);
-  catchInterrupts();
-  triton::Campaign Result = triton::fuzz(Options, Out);
-  Out.wantsJson() ? Out.print(toJson(Result)) : Out.print(summary(Result));
-  return exitOfCheck(Result.verdict());
 }
 
 } // namespace culprit::cli

@@ -12,9 +12,4 @@ std::vector<std::filesystem::path> tritonCasesOf(const Arguments &Args);
 /// Does the job if the operand is a case's kernel.py, or a folder of cases that start from theirs.
 std::optional<Exit> runOnTritonCases(const Arguments &Args, triage::Steps Wanted, Console &Out);
 
-/// The options of `fuzz` that concern Triton.
-OptionGroup languageOptions();
-/// Does the job if --language asks for Triton.
-std::optional<Exit> fuzzTriton(const Arguments &Args, Console &Out);
-
 } // namespace culprit::cli

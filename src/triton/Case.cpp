@@ -101,7 +101,6 @@ SavedCase loadCase(const fs::path &Folder) {
 }
 
 void saveCase(const SavedCase &C, const fs::path &Folder) {
-  removeOutputs(Folder);
   Json Spec = C.Source.Spec;
   writeOutput(Folder / SourceFile, Spec.at("source").get<std::string>());
   Spec.erase("source");

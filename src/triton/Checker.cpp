@@ -1,37 +1,12 @@
+#include "CheckerState.h"
 #include "Investigation.h"
 #include "culprit/backend/Failure.h"
 #include "culprit/backend/Options.h"
 #include "culprit/capture/Capture.h"
+#include "culprit/support/Output.h"
 #include "culprit/verdict/Overall.h"
 
 namespace culprit::triton {
-
-struct Checker::State {
-  Worker &worker(const Case &C, const std::string &Release = {}) {
-    fs::path Python = findPython(C, Release);
-    return Workers.try_emplace(Python, Python).first->second;
-  }
-
-  /// `Compiled` is null for what that release makes of the source.
-  oracle::Observation judge(const Case &C, const ir::Case *Compiled, const std::string &Release) {
-    Worker &Python = worker(C, Release);
-    Judge Verdicts(Python, C, Asked);
-    std::string Source = C.Spec.at("source");
-    Verdicts.ChecksLowering = !BeyondInterpreter.contains(Source);
-    oracle::Observation Obs = Verdicts.judge(Compiled ? *Compiled : Python.build(C).Code);
-    if (!Verdicts.ChecksLowering && Obs.Result == Verdict::Match) {
-      BeyondInterpreter.insert(Source);
-      Obs.note("Triton's interpreter gives no second opinion on this kernel, so the passes that "
-               "cannot be left out were taken on trust");
-    }
-    return Obs;
-  }
-
-  oracle::Variant Asked;
-  Progress &P;
-  std::map<fs::path, Worker> Workers;
-  std::set<std::string> BeyondInterpreter;
-};
 
 namespace {
 
@@ -46,16 +21,22 @@ oracle::Observation orUnsupported(const std::function<oracle::Observation()> &Wo
 }
 
 /// Our LLVM is not Triton's. If its passes do not do the same, Triton's output stands in for them.
-Handover handOverToLlvm(Worker &Python, const SavedCase &C, oracle::Variant Route) {
-  ir::Case Unoptimized = Python.build(C.Source, {.Optimizes = false}).Code;
-  Route.Oracle = backend::InterpreterOracle;
-  Route.Cpu = C.Source.gpu();
-  Route.Passes = "default<O3>";
-  if (!isBug(oracle::makeOracle()->observe(Unoptimized, Route).Result)) {
-    Route.Passes.reset();
-    Route.Against = C.Compiled.Ir;
-  }
-  return {std::move(Unoptimized), std::move(Route)};
+/// Such a pair cannot be reduced as IR, so the source is reduced first.
+Handover handOverToLlvm(const Investigation &I, const GuiltyPass &Guilty, const Job &Wanted,
+                        const oracle::Observation &Obs) {
+  auto Unoptimized = [&](const Case &C) { return I.Python.build(C, {.Optimizes = false}).Code; };
+  Handover Below{Unoptimized(I.Source), I.Asked};
+  Below.Route.Oracle = backend::InterpreterOracle;
+  Below.Route.Cpu = I.Source.gpu();
+  Below.Route.Passes = "default<O3>";
+  if (isBug(oracle::makeOracle()->observe(Below.Case, Below.Route).Result))
+    return Below;
+  Reduction Result{.Obs = Obs};
+  Case Small = Wanted.Reduces ? reduceCase(I, Guilty, Wanted.Reduce, Result) : I.Source;
+  Below.Case = Unoptimized(Small);
+  Below.Route.Passes.reset();
+  Below.Route.Against = I.Python.build(Small).Code.Ir;
+  return Below;
 }
 
 void addReduction(const Investigation &I, GuiltyPass &Guilty, const Job &Wanted, Finding &F) {
@@ -64,17 +45,33 @@ void addReduction(const Investigation &I, GuiltyPass &Guilty, const Job &Wanted,
   Case Small = reduceCase(I, Guilty, Wanted.Reduce, Result);
   Judge OfSmall(I.Python, Small, I.Asked);
   OfSmall.judge(I.Python.build(Small).Code);
-  writeScript(Small, *OfSmall.meaning().reference(), Guilty.Found, Result);
+  writeScript(Small, OfSmall.meaning().reference().get(), Guilty.Found, Result);
   if (Guilty.Length)
     showPass(I.Python, Small, Guilty);
   F.Blame = Guilty.Found;
   if (!Wanted.Reduce.Directory.empty()) {
-    saveCase({Small, I.Python.build(Small).Code}, Wanted.Reduce.Directory / "reduced");
-    F.Record.Files.emplace_back("reduced/");
+    removeOutputs(Wanted.Reduce.Directory / ReducedFolder);
+    saveCase({Small, I.Python.build(Small).Code}, Wanted.Reduce.Directory / ReducedFolder);
+    F.Record.Files.push_back(ReducedFolder + std::string("/"));
   }
 }
 
 } // namespace
+
+oracle::Observation Checker::State::judge(const Case &C, const ir::Case *Compiled,
+                                          const std::string &Release) {
+  Worker &Python = worker(C, Release);
+  Judge Verdicts(Python, C, Asked);
+  std::string Source = C.Spec.at("source");
+  Verdicts.ChecksLowering = !BeyondInterpreter.contains(Source);
+  oracle::Observation Obs = Verdicts.judge(Compiled ? *Compiled : Python.build(C).Code);
+  if (!Verdicts.ChecksLowering && Obs.Result == Verdict::Match) {
+    BeyondInterpreter.insert(Source);
+    Obs.note("Triton's interpreter gives no second opinion on this kernel, so the passes that "
+             "cannot be left out were taken on trust");
+  }
+  return Obs;
+}
 
 Checker::Checker(oracle::Variant Asked, Progress &P) : S(new State{std::move(Asked), P}) {}
 
@@ -99,7 +96,8 @@ Finding Checker::investigate(const fs::path &Folder, const oracle::Observation &
              .QuotesAnyFile = capture::isOwn(Folder)}};
   if (!isBug(Obs.Result))
     return F;
-  if (std::error_code Missing; fs::equivalent(Folder, Wanted.Reduce.Directory / "reduced", Missing))
+  if (std::error_code Missing;
+      fs::equivalent(Folder, Wanted.Reduce.Directory / ReducedFolder, Missing))
     throw inputError("usage", "the output would overwrite the input " + Folder.string() +
                                   "; give another place");
   std::optional<backend::Failure> Failed = backend::attempt([&] {
@@ -109,7 +107,7 @@ Finding Checker::investigate(const fs::path &Folder, const oracle::Observation &
     Investigation I{Python, C.Source, S->Asked, Verdicts, S->P};
     GuiltyPass Guilty = findGuiltyPass(I);
     if (Guilty.IsInLlvm) {
-      F.InLlvm = handOverToLlvm(Python, C, S->Asked);
+      F.InLlvm = handOverToLlvm(I, Guilty, Wanted, Obs);
       return;
     }
     F.Blame = Guilty.Found;
@@ -123,6 +121,18 @@ Finding Checker::investigate(const fs::path &Folder, const oracle::Observation &
   if (!F.InLlvm && !F.Record.Directory.empty())
     writeReports(F);
   return F;
+}
+
+bool Checker::isCuredBy(const fs::path &Folder, const std::string &Edit) {
+  bool IsCured = false;
+  backend::attempt([&] {
+    Case C = loadCase(Folder).Source;
+    Worker &Python = S->worker(C);
+    size_t Sites = Python.edit(C, Edit, 0, 0).Count;
+    std::optional<Case> Cured = Sites ? Python.edit(C, Edit, 0, Sites).Result : std::nullopt;
+    IsCured = Cured && Judge(Python, C, S->Asked).isRight(*Cured);
+  });
+  return IsCured;
 }
 
 blame::Bisection bisect(Checker &Judge, const std::vector<fs::path> &Folders,

@@ -43,7 +43,7 @@ public:
       Lines.push_back(fmt::format("at {}, write `{}` for `{}`", Line.at("at").get<std::string>(),
                                   Line.at("new").get<std::string>(),
                                   Line.at("old").get<std::string>()));
-    return Cure{"line", join(Lines, "; ")};
+    return Cure{"line", join(Lines, "; "), Kind};
   }
 
 private:

@@ -32,12 +32,20 @@ bool differOnlyInLayouts(const std::string &Before, const std::string &After);
 
 std::vector<Cure> findCures(const Investigation &I);
 
+/// Whether a candidate still shows the bug. They may throw an unsupported error to say no.
+struct Tests {
+  std::function<bool(const Case &)> Fully;
+  std::function<bool(const Case &)> Quickly; ///< Optional. What passes it may still fail `Fully`.
+};
+/// Sets all of `Result` but its script and its observation.
+Case shrink(Worker &Python, Case Start, const Tests &Keeps, const reduce::Options &Options,
+            Reduction &Result, Progress &P);
 /// The smallest valid case that it finds with the same cause. Sets all of `Result` but its script.
 Case reduceCase(const Investigation &I, const GuiltyPass &Guilty, const reduce::Options &Options,
                 Reduction &Result);
 
-/// Sets the script and its inputs.
-void writeScript(const Case &C, const interp::Reference &Reference, const Cause &Found,
+/// Sets the source, script and inputs. A kernel on which the compiler crashes has no `Reference`.
+void writeScript(const Case &C, const interp::Reference *Reference, const Cause &Found,
                  Reduction &Into);
 
 void writeReports(Finding &F);

@@ -13,6 +13,8 @@ using report::Style;
 
 constexpr const char *ScriptFile = "repro/repro.py";
 
+bool isCrash(const Finding &F) { return F.Record.verdict() == Verdict::Crash; }
+
 report::Facts causeFacts(const Finding &F) {
   report::Facts Rows;
   if (F.Blame) {
@@ -27,7 +29,7 @@ report::Facts causeFacts(const Finding &F) {
       Rows.add("evidence", {Line});
     for (const Cure &C : F.Cures)
       Rows.add("cure", report::withCode(C.Advice));
-    if (F.Cures.empty())
+    if (F.Cures.empty() && !isCrash(F))
       Rows.add("cure", {"none of the options, variables and changed lines that were tried"});
   }
   if (const auto &R = F.Reduced)
@@ -71,7 +73,7 @@ std::vector<report::Mark> marksOfCures(const Finding &F) {
 }
 
 void addPassChange(report::Document &D, const Finding &F, size_t MostLines) {
-  if (F.Blame && F.Blame->Pass)
+  if (F.Blame && !F.Blame->IrBefore.empty())
     report::PassChange(*F.Blame->Pass, F.Blame->IrBefore, F.Blame->IrAfter)
         .addTo(D, "the IR", MostLines);
 }
@@ -79,9 +81,9 @@ void addPassChange(report::Document &D, const Finding &F, size_t MostLines) {
 /// In the order of the form that Triton's tracker asks for. It holds no path of this machine.
 report::Document issueText(const Finding &F) {
   const oracle::Observation &Obs = F.Reduced ? F.Reduced->Obs : F.Record.main().Obs;
-  report::Line Title{"Wrong code for " + Obs.Setup.Cpu};
+  report::Line Title{(isCrash(F) ? "Crash for " : "Wrong code for ") + Obs.Setup.Cpu};
   if (F.Blame && F.Blame->Pass)
-    Title.insert(Title.end(), {" after ", code(*F.Blame->Pass)});
+    Title.insert(Title.end(), {isCrash(F) ? " in " : " after ", code(*F.Blame->Pass)});
   report::Opening First = openingOf(F);
   First.Problem = {Obs.Reason.Message};
   First.Next = {};
@@ -103,9 +105,9 @@ report::Document issueText(const Finding &F) {
   }
   D.add(report::Heading{"Environment details"});
   D.add(report::Paragraph{{fmt::format(
-      "{}, compiling for {}. Found with culprit {}, which ran Triton's LLVM IR in an interpreter; "
-      "the script was not run on a GPU.",
-      Obs.Setup.Oracle, Obs.Setup.Cpu, version())}});
+      "{}, compiling for {}. Found with culprit {}{}; the script was not run on a GPU.",
+      Obs.Setup.Oracle, Obs.Setup.Cpu, version(),
+      isCrash(F) ? "" : ", which ran Triton's LLVM IR in an interpreter")}});
   return D;
 }
 

@@ -57,15 +57,17 @@ public:
     return Text;
   }
 
-  std::string launch() {
+  /// A kernel that was reduced for a crash may not be valid, and so is only compiled.
+  std::string launch(bool OnlyCompiles) {
     std::vector<std::string> Arguments;
     for (const Json &Argument : C.Spec.at("arguments"))
       Arguments.push_back(argument(Argument));
     for (const auto &[Name, Value] : C.Spec.at("options").items())
       Arguments.push_back(Name + "=" +
                           (Value.is_boolean() ? (Value ? "True" : "False") : Value.dump()));
-    return fmt::format("{}[({})]({})\n", C.Spec.at("kernel").get<std::string>(),
-                       fmt::join(C.grid(), ", "), join(Arguments, ", "));
+    return fmt::format(
+        fmt::runtime(OnlyCompiles ? "{0}.warmup({2}, grid=({1}))\n" : "{}[({})]({})\n"),
+        C.Spec.at("kernel").get<std::string>(), fmt::join(C.grid(), ", "), join(Arguments, ", "));
   }
 
   /// Of the elements that were wrong or, where the code has undefined behaviour, of the first ones.
@@ -188,23 +190,29 @@ private:
   Reduction &Into;
 };
 
+std::string headOfScript(const Case &C, const Cause &Found, const oracle::Observation &Obs) {
+  if (Obs.Result == Verdict::Crash)
+    return fmt::format("# {} crashes on this kernel for {}.\n", Obs.Setup.Oracle, C.gpu());
+  std::string Head = fmt::format("# {} compiles this kernel wrongly for {}{}.\n", Obs.Setup.Oracle,
+                                 C.gpu(), Found.Pass ? ", from " + *Found.Pass + " on" : "");
+  if (Obs.Differences.empty())
+    Head += fmt::format("# A GPU may fault, or hide it: {}.\n",
+                        replaceAll(Obs.Reason.Message, "\n", " "));
+  return Head;
+}
+
 } // namespace
 
-void writeScript(const Case &C, const interp::Reference &Reference, const Cause &Found,
+void writeScript(const Case &C, const interp::Reference *Reference, const Cause &Found,
                  Reduction &Into) {
   ScriptWriter Writer(C, Into);
   std::string Body = Writer.buffers();
-  Body += Writer.launch() + "\n" + Writer.check(Reference);
-  std::string Head =
-      fmt::format("# {} compiles this kernel wrongly for {}{}.\n", Into.Obs.Setup.Oracle, C.gpu(),
-                  Found.Pass ? ", from " + *Found.Pass + " on" : "");
-  if (Into.Obs.Differences.empty())
-    Head += fmt::format("# A GPU may fault, or hide it: {}.\n",
-                        replaceAll(Into.Obs.Reason.Message, "\n", " "));
+  Body += Writer.launch(!Reference) + (Reference ? "\n" + Writer.check(*Reference) : "");
+  std::string Head = headOfScript(C, Found, Into.Obs);
   if (!C.Spec.at("environment").empty())
     Head += fmt::format("import os\n\nos.environ.update({})\n\n", C.Spec["environment"].dump());
-  Into.Script = fmt::format("{}{}import torch\n{}\n\n{}", Head, Writer.Imports,
-                            C.Spec.at("source").get<std::string>(), Body);
+  Into.Source = C.Spec.at("source");
+  Into.Script = fmt::format("{}{}import torch\n{}\n\n{}", Head, Writer.Imports, Into.Source, Body);
 }
 
 } // namespace culprit::triton

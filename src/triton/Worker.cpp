@@ -54,6 +54,11 @@ ir::Case codeOf(const Json &Answer, const Case &C, const std::string &Gpu) {
 
 } // namespace
 
+PassCrash::PassCrash(const std::string &Version, std::string Pass, std::string Message)
+    : Error(unsupportedError("triton-failed",
+                             fmt::format("Triton {} crashed in {}: {}", Version, Pass, Message))),
+      Pass(std::move(Pass)), Message(std::move(Message)) {}
+
 Worker::Worker(const fs::path &Python) {
   capture::unpackPython(Scratch.path());
   Process.emplace(Command{{Python.string(), "-B", "-m", "culprit.triton_worker", Scratch.path()},
@@ -81,10 +86,12 @@ Json Worker::receive() {
 Json Worker::ask(const Json &Request) {
   Process->send(Request.dump(-1, ' ', false, Json::error_handler_t::replace));
   Json Answer = receive();
-  if (Answer.contains("error"))
-    throw unsupportedError("triton-failed", fmt::format("Triton {} failed: {}", Version,
-                                                        Answer["error"].get<std::string>()));
-  return Answer;
+  if (!Answer.contains("error"))
+    return Answer;
+  std::string Message = Answer["error"], Pass = Answer.value("crashed_pass", "");
+  if (Pass.empty())
+    throw unsupportedError("triton-failed", fmt::format("Triton {} failed: {}", Version, Message));
+  throw PassCrash(Version, Pass, Message);
 }
 
 Build Worker::build(const Case &C, const BuildOptions &Options) {
@@ -145,9 +152,12 @@ Edited Worker::edit(const Case &C, const std::string &Kind, size_t Begin, size_t
 
 fs::path findPython(const std::string &Release) {
   if (Release.empty() || toolchain::isVersion(Release)) {
-    for (const char *Name : {"triton", "triton-pytorch"})
-      if (auto Found = toolchain::findFetched(Name, Release))
-        return fs::absolute(Found->Prefix / "bin/python");
+    std::optional<toolchain::Fetched> Newest = toolchain::findFetched("triton", Release);
+    if (auto Other = toolchain::findFetched("triton-pytorch", Release);
+        Other && (!Newest || llvm::StringRef(Other->Version).compare_numeric(Newest->Version) > 0))
+      Newest = Other;
+    if (Newest)
+      return fs::absolute(Newest->Prefix / "bin/python");
     if (!Release.empty())
       throw Error(Verdict::Unsupported, {"no-triton",
                                          "Triton " + Release + " is not installed",

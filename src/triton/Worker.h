@@ -3,6 +3,7 @@
 
 #include "Case.h"
 #include "culprit/launch/Bound.h"
+#include "culprit/support/Diagnostic.h"
 #include "culprit/support/Files.h"
 #include "culprit/support/Process.h"
 
@@ -38,6 +39,13 @@ struct Edited {
   size_t Count = 0;           ///< Of the edits of that kind that the case had.
   std::optional<Case> Result; ///< Nothing if it plainly cannot compile.
   Json Details;
+};
+
+/// To most callers this is one more thing that Triton cannot do, since they ask for pipelines that
+/// it never ships.
+struct PassCrash : Error {
+  PassCrash(const std::string &Version, std::string Pass, std::string Message);
+  std::string Pass, Message;
 };
 
 /// Each call throws an unsupported error if Triton cannot do it.

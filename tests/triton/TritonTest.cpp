@@ -131,7 +131,56 @@ TEST_F(RealTriton, FuzzesWithValidKernelsAndGoesOnWhereItStopped) {
   EXPECT_THAT(Fuzz("2", "gfx942")["diagnostic"]["message"], HasSubstr("holds a campaign"));
 }
 
-class SlowRealTriton : public RealTriton {};
+TEST_F(RealTriton, GeneratesACaseThatIsJudgedFromItsSource) {
+  auto Generate = [&](const std::string &Option) {
+    return culprit({"generate", "--language", "triton", "--triton", Python, Option, "--seed", "1",
+                    "-o", Work / "case"});
+  };
+  EXPECT_THAT(Generate("--size=9").Errors, HasSubstr("--size does not apply"));
+  ASSERT_EQ(Generate("--cpu=gfx942").Code, 0);
+  EXPECT_THAT(culprit({"diff", Work / "case"}).Output,
+              AllOf(testing::StartsWith("match"), HasSubstr("gfx942")));
+}
+
+class SlowRealTriton : public RealTriton {
+protected:
+  ProcessResult fuzz(std::vector<std::string> Options) const {
+    Options.insert(Options.begin(), {"fuzz", "--language", "triton", "--triton", Python, "--json",
+                                     "-j1", "-o", Work / "night"});
+    return culprit(Options);
+  }
+};
+
+TEST_F(SlowRealTriton, TwoFailuresOfOneCauseAreOneFindingThatCanBeAccepted) {
+  EXPECT_EQ(fuzz({"--cpu=sm_80", "--seed=12", "--count=1", "--reduce-time=1h"}).Code, 1);
+  // With no time to reduce it, the second can only be known by its cure.
+  ProcessResult Second = fuzz({"--cpu=sm_80", "--seed=12", "--count=2", "--reduce-time=1ms",
+                               "--known", Work / "night/signatures.txt"});
+  EXPECT_EQ(Second.Code, 0);
+  Json Findings = Json::parse(Second.Output)["campaign"]["findings"];
+  ASSERT_EQ(Findings.size(), 1U) << Second.Output;
+  EXPECT_THAT(Findings[0]["signature"], HasSubstr("stage=frontend pass=triton-combine"));
+  EXPECT_EQ(Findings[0]["count"], 2);
+  EXPECT_LE(Findings[0]["lines"], 8);
+  EXPECT_EQ(culprit({"diff", Work / "night" / Findings[0]["path"] / "reduced"}).Code, 1);
+  EXPECT_EQ(culprit({"merge", Work / "night", "-o", Work / "merged"}).Code, 0);
+}
+
+TEST_F(SlowRealTriton, APassThatDiesIsAFindingWhoseScriptOnlyCompiles) {
+  Json Night =
+      Json::parse(fuzz({"--cpu=gfx942", "--seed=58", "--count=1", "--reduce-time=1h"}).Output);
+  EXPECT_EQ(Night["verdict"], "crash");
+  Json Finding = Night["campaign"]["findings"].at(0);
+  EXPECT_THAT(Finding["summary"],
+              HasSubstr("tritongpu-optimize-thread-locality crashes: Assertion"));
+  EXPECT_LE(Finding["lines"], 8);
+  fs::path Script = Work / "night" / Finding["path"] / "repro/repro.py";
+  EXPECT_THAT(readFile(Script), HasSubstr("kernel.warmup("));
+  EXPECT_THAT(
+      culprit({"capture", "--simulate", "gfx942", "-o", Work / "again", "--", Python, Script})
+          .Errors,
+      HasSubstr("PassManager::run failed"));
+}
 
 TEST_F(SlowRealTriton, BlamesTheBugsThatCampaignsFound) {
   unsigned Scripts = 0;

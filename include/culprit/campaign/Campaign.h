@@ -8,11 +8,18 @@
 
 namespace culprit::campaign {
 
+struct TritonRelease {
+  std::string Asked; ///< As `triton::Checker` takes it.
+  std::string Version;
+};
+
 struct Options {
   std::filesystem::path Directory;
   std::vector<oracle::Variant> Variants;
   bool Spread = false; ///< Each kernel runs on one of the variants, not on all, and is made for it.
   generate::Options Kernels;
+  /// With this, the kernels are Triton's in place of those, and a variant is a GPU.
+  std::optional<TritonRelease> Triton;
   uint64_t FirstSeed = 0;
   std::optional<uint64_t> Count; ///< Of all shards and all runs in the folder together.
   std::optional<Duration> Time;  ///< Of this run.
@@ -43,6 +50,12 @@ std::vector<oracle::Variant> completeVariants(std::vector<oracle::Variant> Varia
 /// Sets the variants of `Opts`: those asked for or, if they name no route, those that work here, to
 /// spread over. With `TargetIsFixed` these are only the routes that take `Opts.Kernels`.
 void chooseRoutes(Options &Opts, std::vector<oracle::Variant> Asked, bool TargetIsFixed);
+/// The same for Triton's kernels. Throws an unsupported error if that release is missing.
+void chooseTritonRoutes(Options &Opts, std::vector<oracle::Variant> Asked,
+                        const std::string &Release);
+
+/// "530 a second", or "41 a minute".
+std::string formatRate(uint64_t Kernels, double Seconds);
 
 /// Starts the campaign in the folder, or goes on with it. Throws an input error if the folder holds
 /// a different one, or one that is running.

@@ -43,12 +43,13 @@ struct Finding {
   Cause Reason;
   std::string Summary;
   std::string Command; ///< Makes the kernel that was reduced.
-  uint64_t Instructions = 0;
+  uint64_t Instructions = 0,
+           Lines = 0; ///< Of the reduced IR, or else of the reduced Triton kernel.
   uint64_t Count = 0;
   std::vector<uint64_t> Seeds; ///< The first few that hit it.
   Names Variants;
   Names Symptoms;
-  Names Triggers; ///< Ingredients without which a kernel does not hit it.
+  Names Triggers; ///< Ingredients without which a kernel does not hit it; for Triton, its cures.
   bool Known = false;
 };
 

@@ -8,6 +8,8 @@ namespace culprit::triton {
 
 /// A case's folder holds these beside kernel.ll and kernel.json.
 constexpr const char *SourceFile = "kernel.py", *SpecFile = "triton.json";
+/// The case that a reduction leaves, beside its reports.
+constexpr const char *ReducedFolder = "reduced";
 /// The reports that only Triton's cases have.
 constexpr std::string_view PassFiles[] = {"before.mlir", "after.mlir"};
 
@@ -23,9 +25,11 @@ struct Cause {
 struct Cure {
   std::string Kind; ///< "option", "environment" or "line".
   std::string Advice;
+  std::string Edit; ///< Of a "line": the name of the change, which may be made in other kernels.
 };
 
 struct Reduction {
+  std::string Source;                        ///< Of the kernel alone.
   std::string Script;                        ///< It needs only Triton and PyTorch.
   std::map<std::string, std::string> Inputs; ///< Files that it reads.
   size_t LinesBefore = 0, LinesAfter = 0;
@@ -49,6 +53,19 @@ struct Finding {
   std::optional<Handover> InLlvm;
 };
 
+/// A seed gives the same valid source for any GPU and release.
+struct RandomKernel {
+  uint64_t Seed = 0;
+  std::string Gpu;
+  std::string Release; ///< A version or a Python. Empty: the newest fetched, else PATH's python3.
+};
+
+/// A verdict and, for a bug, where it comes from, with no search for a cure.
+struct Probe {
+  oracle::Observation Obs;
+  std::string Pass; ///< Empty if no optional pass of Triton's is at fault.
+};
+
 struct Job {
   bool Reduces = true;
   reduce::Options Reduce; ///< Its folder, if it has one, receives the reports.
@@ -69,6 +86,16 @@ public:
   /// For a bug that `judge` saw: the pass, the cures, a small script and the reports.
   Finding investigate(const std::filesystem::path &Folder, const oracle::Observation &Obs,
                       const Job &Wanted);
+  /// Whether the launch is right once a cure's `Edit` is made wherever it can be.
+  bool isCuredBy(const std::filesystem::path &Folder, const std::string &Edit);
+
+  std::string versionOf(const std::string &Release);
+  /// Saves it as a case. Throws an unsupported error if that Triton cannot compile it.
+  void generate(const RandomKernel &K, const std::filesystem::path &Folder);
+  /// As `judge`, but a pass that dies gives `Crash`, since the kernel is known to be valid.
+  Probe probe(const RandomKernel &K);
+  /// For a crash that `probe` saw: a small script and the reports. Nothing if it does not repeat.
+  std::optional<Finding> investigateCrash(const RandomKernel &K, const reduce::Options &Options);
 
 private:
   struct State;
