@@ -51,6 +51,16 @@ void Case::dropUnusedBuffers() {
   std::erase_if(Buffers, [&](const launch::Buffer &B) { return !Used.contains(B.Name); });
 }
 
+uint64_t Case::furthestOffset(const std::string &Buffer) const {
+  uint64_t Furthest = 0;
+  for (Json Argument : Spec.at("arguments"))
+    forEachTensor(Argument, [&](Json &Tensor) {
+      if (Tensor.at("buffer") == Buffer)
+        Furthest = std::max<uint64_t>(Furthest, Tensor.at("offset"));
+    });
+  return Furthest;
+}
+
 std::string Case::lineAt(const std::string &Text) const {
   llvm::SmallVector<llvm::StringRef> Found;
   size_t Wanted = 0;

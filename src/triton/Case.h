@@ -17,6 +17,8 @@ struct Case {
   launch::Dim3 grid() const { return Spec.at("grid"); }
   /// Leaves out the buffers that no argument leads to.
   void dropUnusedBuffers();
+  /// In bytes, of the last tensor that starts in this buffer.
+  uint64_t furthestOffset(const std::string &Buffer) const;
   /// The line of the source that a text such as "program.py:11:5" names, if it names one.
   std::string lineAt(const std::string &Text) const;
 };

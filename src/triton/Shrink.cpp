@@ -141,7 +141,10 @@ private:
     auto Now = [&]() -> const launch::Buffer & { return Best.Buffers[Buffer]; };
     if (!Now().Pointers.empty())
       return;
-    while (Now().count() > 1 && Try(Now().Data.slice(0, Now().count() / 2 * sizeOf(Now().Type))))
+    // PyTorch gives a view with no elements a null pointer, so each tensor keeps one.
+    uint64_t Fewest = Best.furthestOffset(Now().Name) / sizeOf(Now().Type) + 1;
+    while (Now().count() > Fewest &&
+           Try(Now().Data.slice(0, std::max(Fewest, Now().count() / 2) * sizeOf(Now().Type))))
       ;
     for (uint64_t Period : {1, 7, 101})
       if (Try(repeatingRamp(Now(), Period)))

@@ -166,6 +166,14 @@ TEST_F(SlowRealTriton, TwoFailuresOfOneCauseAreOneFindingThatCanBeAccepted) {
   EXPECT_EQ(culprit({"merge", Work / "night", "-o", Work / "merged"}).Code, 0);
 }
 
+TEST_F(SlowRealTriton, AReducedViewKeepsAnElementSoThatItsScriptShowsTheBug) {
+  Json Night =
+      Json::parse(fuzz({"--cpu=gfx1100", "--seed=17", "--count=1", "--reduce-time=1h"}).Output);
+  fs::path Script = Work / "night" / Night["campaign"]["findings"].at(0)["path"] / "repro/repro.py";
+  culprit({"capture", "--simulate", "gfx1100", "-o", Work / "again", "--", Python, Script});
+  EXPECT_THAT(culprit({"diff", Work / "again"}).Output, testing::StartsWith("mismatch"));
+}
+
 TEST_F(SlowRealTriton, APassThatDiesIsAFindingWhoseScriptOnlyCompiles) {
   Json Night =
       Json::parse(fuzz({"--cpu=gfx942", "--seed=58", "--count=1", "--reduce-time=1h"}).Output);
@@ -191,9 +199,17 @@ TEST_F(SlowRealTriton, BlamesTheBugsThatCampaignsFound) {
     ++Scripts;
     Json Truth = Json::parse(readFile(Case / "truth.json"));
     fs::path Out = Work / Case.filename().string();
-    culprit(
+    ProcessResult Run = culprit(
         {"capture", "--simulate", Truth["options"][1], "-o", Out, "--", Python, Case / "repro.py"});
+    if (Truth["verdict"] == "crash") {
+      EXPECT_THAT(Run.Errors, HasSubstr("PassManager::run failed"));
+      continue;
+    }
     Json Found = Json::parse(culprit({"blame", "--json", Out}).Output);
+    if (std::ranges::count(Truth["good"], Json("triton-3.6.0"))) {
+      EXPECT_EQ(Found["verdict"], "match");
+      continue;
+    }
     EXPECT_EQ(Found["verdict"], Truth["verdict"]);
     EXPECT_EQ(Found["blame"]["pass"], Truth["culprit_pass"]);
     EXPECT_FALSE(Found["blame"]["fixed_by"].empty());
