@@ -96,7 +96,10 @@ def report(case: Path) -> str:
         if kernel == script
         else ["culprit", "diff", kernel.name, *truth["options"]]
     )
-    parts.append(f"Found by random testing. `{check}` says `{truth['verdict']}`.")
+    parts.append("Found by random testing.")
+    # A script on which Triton crashes launches nothing that culprit could judge.
+    if kernel != script or truth["verdict"] != "crash":
+        parts[-1] += f" `{check}` says `{truth['verdict']}`."
     return "\n\n".join(parts)
 
 
