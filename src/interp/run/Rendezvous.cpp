@@ -64,9 +64,11 @@ History::EventId cover(Machine &M, ArrayRef<Thread *> Threads, Domains Orders,
 
 void moveOn(ArrayRef<Thread *> Threads, History::EventId Event) {
   for (Thread *T : Threads) {
-    // A fence just before a barrier publishes what the others did before theirs.
-    for (History::EventId &Fence : T->Memory.Fenced)
-      Fence = Fence && Fence == T->Memory.Latest ? Event : Fence;
+    // A fence just before a barrier publishes what the others did before theirs. So does a wider
+    // one behind it, since AMDGPU's barriers begin with a fence of their own.
+    if (T->Memory.Fenced[0] == T->Memory.Latest)
+      for (History::EventId &Fence : T->Memory.Fenced)
+        Fence = Fence ? Event : 0;
     T->Memory.Latest = Event;
   }
 }

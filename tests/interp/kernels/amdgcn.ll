@@ -2,6 +2,9 @@
 target datalayout = "e-p:64:64-p3:32:32-p5:32:32-p8:128:128-i64:64-n32:64-S32-A5-G1"
 target triple = "amdgcn-amd-amdhsa"
 
+@flag = internal addrspace(1) global i32 0
+@data = internal addrspace(1) global i32 0
+
 declare i32 @__ockl_wfscan_add_i32(i32, i1)
 
 ; block: 2
@@ -166,5 +169,75 @@ define amdgpu_kernel void @buffers_check_their_range(ptr addrspace(1) %out, ptr 
   %later = add i32 %own, 8
   %a = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %from, i32 %later, i32 0, i32 0)
   call void @llvm.amdgcn.raw.ptr.buffer.store.i32(i32 %a, ptr addrspace(8) %to, i32 %own, i32 0, i32 0)
+  ret void
+}
+
+; grid: 2
+; block: 2
+; sampled
+; out: 7
+define amdgpu_kernel void @a_fence_reaches_past_that_of_a_barrier(ptr addrspace(1) %out) {
+  %g = call i32 @llvm.amdgcn.workgroup.id.x()
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %first = icmp eq i32 %t, 0
+  %reader = icmp eq i32 %g, 1
+  br i1 %reader, label %waits, label %chooses
+chooses:
+  br i1 %first, label %meets, label %writes
+writes:
+  store i32 7, ptr addrspace(1) @data
+  br label %meets
+meets:
+  fence syncscope("agent") seq_cst
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("workgroup") acquire
+  br i1 %first, label %signals, label %done
+signals:
+  store atomic i32 1, ptr addrspace(1) @flag monotonic, align 4
+  ret void
+waits:
+  %seen = load atomic i32, ptr addrspace(1) @flag acquire, align 4
+  %ready = icmp ne i32 %seen, 0
+  br i1 %ready, label %reads, label %waits
+reads:
+  %v = load i32, ptr addrspace(1) @data
+  store i32 %v, ptr addrspace(1) %out
+  ret void
+done:
+  ret void
+}
+
+; grid: 2
+; block: 2
+define amdgpu_kernel void @the_fence_of_a_barrier_stays_in_its_group(ptr addrspace(1) %out) {
+  %g = call i32 @llvm.amdgcn.workgroup.id.x()
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %first = icmp eq i32 %t, 0
+  %reader = icmp eq i32 %g, 1
+  br i1 %reader, label %waits, label %chooses
+chooses:
+  br i1 %first, label %meets, label %writes
+writes:
+  store i32 7, ptr addrspace(1) @data
+  br label %meets
+meets:
+  fence syncscope("workgroup") seq_cst
+  fence syncscope("workgroup") release
+  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("workgroup") acquire
+  br i1 %first, label %signals, label %done
+signals:
+  store atomic i32 1, ptr addrspace(1) @flag monotonic, align 4
+  ret void
+waits:
+  %seen = load atomic i32, ptr addrspace(1) @flag acquire, align 4
+  %ready = icmp ne i32 %seen, 0
+  br i1 %ready, label %reads, label %waits
+reads:
+  %v = load i32, ptr addrspace(1) @data ; expect: data-race
+  store i32 %v, ptr addrspace(1) %out
+  ret void
+done:
   ret void
 }
