@@ -33,6 +33,33 @@ std::vector<fs::path> deviceLibraryFolders() {
   return Folders;
 }
 
+bool isOpenCl(const Module &M) { return M.getNamedMetadata("opencl.ocl.version"); }
+
+/// The library that defines what the module declares, if any does.
+std::optional<StringRef> libraryOf(const GlobalValue &G) {
+  StringRef Name = G.getName();
+  if (!G.isDeclaration() || G.use_empty())
+    return std::nullopt;
+  if (Name.starts_with("__ocml_"))
+    return "ocml.bc";
+  if (Name.starts_with("__ockl_") || Name.starts_with("__oclc_"))
+    return "ockl.bc";
+  if (Name == "__atomic_work_item_fence")
+    return "hip.bc";
+  if (Name.starts_with("_Z") && isOpenCl(*G.getParent()))
+    return "opencl.bc";
+  return std::nullopt;
+}
+
+/// Another clang built the libraries, and may have passed arguments in another way.
+void requireSameTypes(const Function &F) {
+  for (const User *Each : F.users())
+    if (const auto *Call = dyn_cast<CallBase>(Each);
+        Call && Call->getCalledOperand() == &F && Call->getFunctionType() != F.getFunctionType())
+      throw unsupportedError("toolchain-broken",
+                             fmt::format("the libraries give @{} another type", F.getName().str()));
+}
+
 /// Adds the names of what it links to `Linked`.
 void linkDeviceLibrary(Module &M, const fs::path &File, StringSet<> &Linked) {
   SMDiagnostic Problem;
@@ -108,23 +135,26 @@ fs::path findDeviceLibraries() {
 }
 
 bool usesDeviceLibraries(const Module &M) {
-  return any_of(M.global_values(), [](const GlobalValue &G) {
-    return G.isDeclaration() && !G.use_empty() &&
-           is_contained({"__ocml_", "__ockl_", "__oclc_"}, G.getName().take_front(7));
-  });
+  return any_of(M.global_values(), [](const GlobalValue &G) { return libraryOf(G).has_value(); });
 }
 
 void linkDeviceLibraries(Module &M, const fs::path &Folder, const LibrarySettings &Settings) {
+  // The library's is a placeholder, for a call that the code generator is meant to replace.
+  if (const Function *Printf = M.getFunction("printf");
+      Printf && Printf->isDeclaration() && !Printf->use_empty() && isOpenCl(M))
+    throw unsupportedError("cannot-compile", "OpenCL's printf is not supported on AMDGPU");
   StringSet<> Linked;
-  // Each calls a little of the other.
-  for (const char *Name : {"ocml.bc", "ockl.bc", "ocml.bc"})
-    linkDeviceLibrary(M, Folder / Name, Linked);
+  // The last two each call a little of the other.
+  for (const char *Name : {"opencl.bc", "hip.bc", "ocml.bc", "ockl.bc", "ocml.bc"})
+    if (any_of(M.global_values(), [&](const GlobalValue &G) { return libraryOf(G) == Name; }))
+      linkDeviceLibrary(M, Folder / Name, Linked);
   defineControls(M, Settings);
   for (GlobalValue &G : M.global_values()) {
     if (!Linked.contains(G.getName()) || G.isDeclaration() || G.hasAppendingLinkage())
       continue;
     G.setLinkage(GlobalValue::InternalLinkage);
     if (auto *F = dyn_cast<Function>(&G)) {
+      requireSameTypes(*F);
       foldControls(*F);
       if (Settings.Kernel)
         inheritTarget(*F, *Settings.Kernel);

@@ -70,6 +70,25 @@ TEST(DeviceLibraries, MathsIsLinkedForEachWaveSizeAndRelease) {
     EXPECT_THAT(observe(C, std::string("--oracle amdgpu-emu ") + Options), matches()) << Options;
 }
 
+TEST(DeviceLibraries, HipsFenceAndOpenClsFunctionsAreLinked) {
+  ir::Case Hip = amdgpuMap(R"(call void @__atomic_work_item_fence(i32 0, i32 5, i32 2)
+                              %w = fneg float %v)",
+                           "declare void @__atomic_work_item_fence(i32, i32, i32)");
+  EXPECT_THAT(observe(Hip, "--oracle amdgpu-emu"), matches());
+  const auto OpenCl = [](const std::string &Id) {
+    return amdgpuMap(fmt::format(R"(%id = call {0} @_Z13get_global_idj(i32 0)
+                                    %w = uitofp {0} %id to float)",
+                                 Id),
+                     fmt::format(R"(declare {} @_Z13get_global_idj(i32)
+                                    !opencl.ocl.version = !{{!0}}
+                                    !0 = !{{i32 2, i32 0}})",
+                                 Id));
+  };
+  EXPECT_THAT(observe(OpenCl("i64"), "--oracle amdgpu-emu"), matches());
+  EXPECT_THAT(observe(OpenCl("i32"), "--oracle amdgpu-emu"),
+              Gives(Verdict::Unsupported, "another type"));
+}
+
 TEST(DeviceLibraries, EachLanePrintsThroughAHostcall) {
   ir::Case C = amdgpuMap(
       R"(%begun = call i64 @__ockl_printf_begin(i64 0)

@@ -1,4 +1,4 @@
-// ROCm's device libraries, ocml and ockl, which hold HIP's maths, thread ids and `printf`.
+// ROCm's device libraries, which hold HIP's maths, thread ids and `printf`, and OpenCL's functions.
 #pragma once
 
 #include <filesystem>
