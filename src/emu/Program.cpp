@@ -5,6 +5,7 @@
 #include <llvm-c/Target.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/Endian.h>
 
 using namespace llvm;
 
@@ -41,6 +42,19 @@ LLVMDisasmContextRef disassemblerFor(const std::string &Cpu, unsigned WaveSize) 
   return Found->second.get();
 }
 
+/// Bits that the hardware ignores, which older LLVM wrote in a way that today's disassembler
+/// refuses.
+struct IgnoredBits {
+  StringLiteral Mnemonic;
+  uint64_t Mask, Accepted;
+};
+constexpr IgnoredBits Repairs[] = {
+    // The destination of the long form, which was left zero up to LLVM 15.
+    {"v_cmpx_", 0xff, reg::Exec},
+    // `abs`, `neg` and the result's `op_sel`, which came with either flag up to LLVM 16.
+    {"v_permlane", 0xe000'0000'0000'6700, 0},
+};
+
 } // namespace
 
 Program::Program(const CodeObject &Object, Memory &Global, unsigned WaveSize)
@@ -59,13 +73,14 @@ const Instruction &Program::decodeAt(uint64_t Address) {
                                  sizeof Text);
   };
   size_t Size = Disassemble(Bytes, Left);
-  // The long form of `v_cmpx` has a destination field that the hardware ignores. Up to LLVM 15 it
-  // was left zero, which later disassemblers refuse.
-  if (!Size && Bytes[0] == 0) {
+  for (const IgnoredBits &Repair : Repairs) {
+    if (Size || Left < sizeof Repair.Mask)
+      break;
     std::string Patched(Bytes, std::min<uint64_t>(Left, 12));
-    Patched[0] = reg::Exec;
+    support::endian::write64le(Patched.data(),
+                               (support::endian::read64le(Bytes) & ~Repair.Mask) | Repair.Accepted);
     Size = Disassemble(Patched.data(), Patched.size());
-    Size = Size && StringRef(Text).ltrim().starts_with("v_cmpx_") ? Size : 0;
+    Size = Size && StringRef(Text).ltrim().starts_with(Repair.Mnemonic) ? Size : 0;
   }
   if (!Size)
     throw unsupported("LLVM cannot disassemble the instruction at " + Object.placeOf(Address));

@@ -269,6 +269,7 @@ TEST_F(Amdgcn, ArithmeticAndLanes) {
       %counter = getelementptr [16 x i8], ptr addrspace(3) @lds, i32 %first)" + std::string(Barrier) + R"(
       %old = call i32 $ds.append(ptr addrspace(3) %counter, i1 false))" + Barrier + R"(
       %r = load i32, ptr addrspace(3) %counter)"},
+    call("gfx950 gfx1201", "i32", "wave.reduce.sub(@i32@, i32 0)"),
     call("gfx1201", "i32", "permlanex16.var(i32 0, @i32@, @i32@, i1 false, i1 false)"),
     {"gfx950", "i32", R"(%pair = call {i32, i32} $permlane16.swap(@i32@, @i32@, i1 false, i1 false)
       %a = extractvalue {i32, i32} %pair, 0
@@ -279,6 +280,25 @@ TEST_F(Amdgcn, ArithmeticAndLanes) {
       %quads = call i64 $s.quadmask(i64 %twice)
       %r = call i64 $s.wqm(i64 %quads))"},
   });
+}
+
+TEST_F(Amdgcn, TheStepsOfADivision) {
+  const auto Divide = [](const char *Type, const char *Numerator) {
+    return Operation{"gfx950 gfx1201", Type, fmt::format(R"(%n = fneg {1}
+      %d = fneg #{0}#
+      %ds = call {{{0}, i1}} $div.scale({0} %n, {0} %d, i1 false)
+      %ns = call {{{0}, i1}} $div.scale({0} %n, {0} %d, i1 true)
+      %below = extractvalue {{{0}, i1}} %ds, 0
+      %above = extractvalue {{{0}, i1}} %ns, 0
+      %scaled = extractvalue {{{0}, i1}} %ns, 1
+      %q = call {0} $div.fmas({0} %above, {0} %below, #{0}#, i1 %scaled)
+      %r = call {0} $div.fixup({0} %q, {0} %d, {0} %n))", Type, Numerator)};
+  };
+  expectAgreement({Divide("float", "#float#"), Divide("double", "#double#"), Divide("float", "float 0.0"),
+                   call("gfx950 gfx1201", "half", "div.fixup(#half#, #half#, #half#)")});
+  const Observation Extremes = observeOn(Divide("float", "@float@"), "gfx950");
+  EXPECT_THAT(Extremes, matches());
+  EXPECT_GT(Extremes.Counts.Free, 0U);
 }
 
 TEST_F(Amdgcn, InlineAssembly) {
@@ -299,6 +319,25 @@ TEST_F(Amdgcn, InlineAssembly) {
   EXPECT_THAT(observeOn(Hasty, "gfx942"), Gives(Verdict::Unsupported, "inline assembly may be the cause"));
 }
 // clang-format on
+
+TEST_F(Amdgcn, RowPermutationsAsLlvm15EncodesThem) {
+  if (!findProgram("llc-15"))
+    GTEST_SKIP() << "LLVM 15 is not installed";
+  const ir::Case C = ir::makeCase(R"(target triple = "amdgcn-amd-amdhsa"
+declare i32 @llvm.amdgcn.workitem.id.x()
+declare i32 @llvm.amdgcn.permlanex16(i32, i32, i32, i32, i1, i1)
+define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+  %t = call i32 @llvm.amdgcn.workitem.id.x()
+  %r = call i32 @llvm.amdgcn.permlanex16(i32 0, i32 %t, i32 291, i32 7, i1 true, i1 true)
+  %to = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %r, ptr addrspace(1) %to
+  ret void
+})",
+                                  R"({"block": [32], "args": ["out"],
+    "buffers": {"out": {"type": "u32", "fill": 0, "count": 32}}})");
+  for (const std::string Cpu : {"gfx1030", "gfx1100"})
+    EXPECT_THAT(observe(C, "--oracle amdgpu-emu --llvm 15 --cpu " + Cpu), matches()) << Cpu;
+}
 
 } // namespace
 } // namespace culprit::oracle

@@ -392,8 +392,8 @@ bool bindAmdgcn(Site &S, StringRef Name) {
     });
   else
     return bindAmdgcnOperation(S, Name) || bindAmdgcnArithmetic(S, Name) ||
-           bindAmdgcnBuffer(S, Name) || bindAmdgcnGroup(S, Name) || bindAmdgcnMatrix(S, Name) ||
-           bindAmdgcnMinifloat(S, Name);
+           bindAmdgcnBuffer(S, Name) || bindAmdgcnDivision(S, Name) || bindAmdgcnGroup(S, Name) ||
+           bindAmdgcnMatrix(S, Name) || bindAmdgcnMinifloat(S, Name);
   return true;
 }
 

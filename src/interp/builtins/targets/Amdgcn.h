@@ -16,6 +16,7 @@ Reg uniformOperand(Site &S, unsigned Index);
 bool bindAmdgcnOperation(Site &S, llvm::StringRef Name);
 bool bindAmdgcnArithmetic(Site &S, llvm::StringRef Name);
 bool bindAmdgcnBuffer(Site &S, llvm::StringRef Name);
+bool bindAmdgcnDivision(Site &S, llvm::StringRef Name);
 bool bindAmdgcnGroup(Site &S, llvm::StringRef Name);
 bool bindAmdgcnMatrix(Site &S, llvm::StringRef Name);
 bool bindAmdgcnMinifloat(Site &S, llvm::StringRef Name);

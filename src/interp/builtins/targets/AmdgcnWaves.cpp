@@ -213,6 +213,10 @@ bool bindAmdgcnWave(Site &S, StringRef Name) {
     bindDpp(S, Name == "update.dpp");
   } else if (Name == "wave.barrier") {
     S.meet({.Who = Rendezvous::Of::ActiveLanes, .Orders = AllMemory});
+  } else if (Name == "wave.reduce.sub") {
+    Reg Negated = S.emitter().scratch(To.Type);
+    emitInteger(S.emitter(), IntOp::Sub, Negated, zeroLike(S, To), S.arg(0));
+    return emitFold(S, Who, To, Negated, {"add"});
   } else if (Name.consume_front("wave.reduce.")) {
     bool Signed = !Name.consume_front("u");
     return emitFold(S, Who, To, S.arg(0), {Name.ltrim('f'), Signed});
