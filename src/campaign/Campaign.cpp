@@ -179,13 +179,13 @@ private:
     if (!Free && InHand.size() >= std::max(1U, Opts.Jobs / 3))
       return false;
 
-    // Screening first, then the symptom with the fewest reductions. A new symptom never waits.
+    // Screening first, then the symptom with the fewest reductions on its route, so that one
+    // route's noisy bug does not take them all. A new symptom never waits.
     auto Rank = [&](const Failure &F) {
       auto Tried = Attempts.find(F.Symptom);
-      return std::pair(Tried == Attempts.end() ? 0
-                       : F.Screened            ? 2
-                                               : 1,
-                       Tried == Attempts.end() ? 0 : Tried->second);
+      if (Tried == Attempts.end())
+        return std::pair(0, size_t(0));
+      return std::pair(F.Screened ? 2 : 1, Tried->second.count(F.Variant));
     };
     auto MustWait = [&](const Failure &F) {
       // The reduction that is under way may explain it, and that of a crash is sure to.
@@ -203,7 +203,7 @@ private:
 
     ExamineJob Examine{*Best, State.Findings, Rank(*Best).first != 1};
     if (Examine.MayReduce) {
-      ++Attempts[Best->Symptom];
+      Attempts[Best->Symptom].insert(Best->Variant);
       Examine.Scratch = Dir.scratch(std::to_string(Examinations++));
       // Blame and the reports come after the reduction.
       Examine.Time = std::min(
@@ -384,7 +384,8 @@ private:
   Clock::time_point Started = Clock::now(), Saved = Started, Published = Started;
   bool Urgent = false;
 
-  std::map<std::string, unsigned> Attempts; ///< Reductions started, by symptom.
+  /// By symptom, the route of each reduction that was started.
+  std::map<std::string, std::multiset<std::string>> Attempts;
   unsigned Examinations = 0, Reductions = 0;
   double TestSeconds = 0, ExaminationSeconds = 0, ReductionSeconds = 0;
 };
