@@ -128,6 +128,26 @@ TEST(Intervals, HoldWhatIsComputedOnTheirBits) {
   EXPECT_GT(Bounded, Trials / 20);
 }
 
+TEST(Intervals, HoldADoubleThatIsScaledThroughItsUpperWord) {
+  constexpr Format F = Format::Double;
+  constexpr uint64_t Twice = 1 << 20;
+  Random Rng(6);
+  Context C({}, false);
+  int AcrossZero = 0;
+  for (int Trial = 0; Trial < Trials; ++Trial) {
+    Value X = floatOp(C, FloatOp::Sub, F, {randomOperand(Rng, F), randomOperand(Rng, F)});
+    if (!isRangeOf(X, F) || isNaN(F, X.Bits))
+      continue;
+    Value Upper = intOp(C, IntOp::Add, 32, C.slice({X, 64}, 32, 32), exact(Twice));
+    Value Scaled = asFloat(C, F, C.concat({{C.slice({X, 64}, 0, 32), 32}, {Upper, 32}}));
+    if (!isRangeOf(Scaled, F))
+      continue;
+    AcrossZero += toSpan(F, X).holdsZero();
+    ASSERT_TRUE(holds(F, Scaled, pick(Rng, F, X) + (Twice << 32))) << "trial " << Trial;
+  }
+  EXPECT_GT(AcrossZero, Trials / 100);
+}
+
 TEST(Intervals, HoldTheResultsOfDirectedRounding) {
   Random Rng(5);
   Context C({}, false);

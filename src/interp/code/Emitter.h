@@ -1,6 +1,7 @@
 // Builds the code of one function. The files of ops/ each decode a family of instructions with it.
 #pragma once
 
+#include "ops/Refinements.h"
 #include "run/Lane.h"
 #include "value/FloatModel.h"
 #include "value/Parts.h"
@@ -19,6 +20,7 @@ public:
   const llvm::DataLayout &DL;
   const llvm::Instruction *At = nullptr; ///< Null in a constant expression.
   std::optional<FloatModel> Floats;      ///< Likewise.
+  Refinements Newton;
   bool HasAllocas = false;
   uint32_t Position = 0; ///< Of a call, where lanes are tracked (run/Convergence.h).
 

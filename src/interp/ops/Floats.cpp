@@ -204,6 +204,7 @@ void emitFloat(Emitter &E, FloatOp Kind, Reg Result, ArrayRef<Reg> Operands,
     O.Extra = Info;
     O.Code = !Rules.AnyZeroSign || E.M.C.Concrete;
   }
+  E.Newton.follow(E, Kind, Result, Operands, Rules);
 }
 
 void emitFloatCompare(Emitter &E, CmpInst::Predicate P, Reg Result, Reg A, Reg B,

@@ -38,7 +38,7 @@ Value integerRange(const APInt &Sample, const Distances &To, bool Loose) {
                                     Fields >> 32)};
 }
 
-/// Of some bytes of a float, whose sign may be in the others.
+/// Of some bytes of a float whose sign is in the others.
 Distances distancesOfFloat(Value V) {
   uint64_t Codes = uint64_t(V.Tag) << 32 | V.Object, Most = 0;
   for (uint64_t Code :
@@ -50,18 +50,29 @@ Distances distancesOfFloat(Value V) {
   return {Most, Most};
 }
 
-void addSpan(IntBounds &To, Format F, const Span &S) {
-  auto Bits = [&](int64_t Ordinal) { return APInt(widthOf(F), fromOrdinal(F, Ordinal)); };
+/// Of the top bytes of a float, or all of them. Any below are not at hand, and may be anything.
+void addTopOfFloat(IntBounds &To, Value V, unsigned Width) {
+  Format F = range::format(V);
+  unsigned Below = widthOf(F) - Width;
+  uint64_t Least = V.Bits << Below, Most = Least | lowBits(Below);
+  Span S = toSpan(F, {Least, V.Object, V.Tag});
+  if (!isNaN(F, Most)) {
+    Span Other = toSpan(F, {Most, V.Object, V.Tag});
+    S.include(Other.Low);
+    S.include(Other.High);
+  }
+  auto Add = [&](uint64_t Low, uint64_t High) {
+    To.add(APInt(Width, Low >> Below), APInt(Width, High >> Below));
+  };
   if (S.AnyNaN) {
-    APInt Least(widthOf(F), infinityBits(F) + 1), Sign(widthOf(F), signBit(F));
-    To.add(Least, ~Sign);
-    To.add(Least | Sign, APInt::getAllOnes(widthOf(F)));
+    Add(infinityBits(F) + 1, signBit(F) - 1);
+    Add(signBit(F) | (infinityBits(F) + 1), lowBits(widthOf(F)));
     return;
   }
   if (S.High >= 0)
-    To.add(Bits(std::max<int64_t>(S.Low, 0)), Bits(S.High));
+    Add(fromOrdinal(F, std::max<int64_t>(S.Low, 0)), fromOrdinal(F, S.High));
   if (S.Low < 0)
-    To.add(Bits(std::min<int64_t>(S.High, -1)), Bits(S.Low));
+    Add(fromOrdinal(F, std::min<int64_t>(S.High, -1)), fromOrdinal(F, S.Low));
 }
 
 /// Nothing if one of the integers is a NaN.
@@ -210,8 +221,8 @@ IntBounds boundsOfRange(Value V, unsigned Width) {
   IntBounds Bounds{.Loose = (V.Tag & range::LooseFlag) != 0};
   bool IsInteger = V.Tag & range::IntegerFlag;
   unsigned Below = range::part(V) * 8;
-  if (!IsInteger && Width == range::width(V)) {
-    addSpan(Bounds, range::format(V), toSpan(range::format(V), V));
+  if (!IsInteger && Below + Width == range::width(V)) {
+    addTopOfFloat(Bounds, V, Width);
     return Bounds;
   }
   Distances To = IsInteger ? distancesOfInteger(V) : distancesOfFloat(V);
@@ -223,11 +234,6 @@ IntBounds boundsOfRange(Value V, unsigned Width) {
     Bounds.add(ConstantRange::getFull(Width));
   else
     Bounds.add(Sample - Down, Sample + Up);
-  // A float near zero may change its sign.
-  if (!IsInteger && Below + Width == range::width(V) && (V.Bits & lowBits(Width - 1)) <= Down) {
-    APInt OtherZero = ~Sample & APInt::getSignMask(Width);
-    Bounds.add(OtherZero, OtherZero + std::min(Down, lowBits(Width - 1)));
-  }
   return restrict(Bounds, Sample, ~APInt(Width, fixedLowBits(V, Width)));
 }
 

@@ -34,6 +34,15 @@ constexpr Approximation Approximations[] = {
 /// A double is approximated from its upper word alone.
 constexpr float DoubleUlps = 0x1p35F, HalfUlps = 3, DivisionUlps = 2;
 
+/// The manual promises `ex2` no exact result but that for zero. Yet libdevice takes powers of two
+/// from it for results of double precision, so no chip can get them wrong.
+std::optional<Value> exactPowerOfTwo(Value Exponent) {
+  double Number = toDouble(Format::Single, Exponent.Bits);
+  if (!Exponent.isExact() || !(std::abs(Number) < 126) || Number != std::trunc(Number))
+    return std::nullopt;
+  return floatOf(Format::Single, std::exp2(Number));
+}
+
 void bindApproximation(Operation &Op, const Approximation &Row, DataType T) {
   Format F = *T.Float;
   FloatRules Rules{.Tiny = Denormals::Either,
@@ -44,7 +53,12 @@ void bindApproximation(Operation &Op, const Approximation &Row, DataType T) {
   Op.take("ftz");
   if (Row.Name == "tanh" && T.Width == 16)
     Rules.AbsoluteError = ulpAt(F, 1);
-  Op.S.lanewise(Op.out(0, T), Op.ins(1, 1, T), [=](Context &C, Operands X) {
+  Reg To = Op.out(0, T);
+  Op.S.emitter().Newton.start(Op.S.emitter(), To);
+  bool RaisesTwo = Row.Name == "ex2" && F == Format::Single;
+  Op.S.lanewise(To, Op.ins(1, 1, T), [=](Context &C, Operands X) {
+    if (std::optional<Value> Power = RaisesTwo ? exactPowerOfTwo(X[0]) : std::nullopt)
+      return *Power;
     FloatRules Here = Rules;
     // The angle is first scaled to turns, whose rounding grows with it.
     if (Row.Shape == Curve::Smooth)
@@ -106,11 +120,13 @@ void bindSign(Operation &Op, FloatOp Kind, DataType T) {
   FloatRules Rules{.Tiny = Op.takeFlushing(F)};
   SmallVector<Reg, 4> From = Op.ins(1, operandCount(Kind), T);
   std::ranges::reverse(From);
-  Op.S.lanewise(Op.out(0, T), From, [=](Context &C, Operands X) {
+  Reg To = Op.out(0, T);
+  Op.S.lanewise(To, From, [=](Context &C, Operands X) {
     Value Result = floatOp(C, Kind, F, X);
     bool Changes = isNaN(F, Result.Bits) || Rules.Tiny != Denormals::Keep;
     return Changes ? floatOp(C, FloatOp::Canonicalize, F, Result, Rules) : Result;
   });
+  Op.S.emitter().Newton.follow(Op.S.emitter(), Kind, To, From, Rules);
 }
 
 void bindTest(Operation &Op, DataType T) {

@@ -245,6 +245,7 @@ bool bindApproximation(Site &S, StringRef Name) {
     Rules = {.Tiny = Denormals::Either,
              .Ulps = F == Format::Double ? DoubleUlps : Ulps,
              .AbsoluteError = Row->AbsoluteError};
+  S.emitter().Newton.start(S.emitter(), S.result());
   S.lanewise([=](Context &C, Operands X) {
     return floatFunction(C, F, X, Rules, Curve::Monotonic,
                          [&](ArrayRef<Real> R) { return Row->Evaluate(R[0]); });
