@@ -109,6 +109,14 @@ void fill(Reference &R, std::vector<Contents> Buffers) {
     R.FreeCause = Varying;
 }
 
+/// Makes room for the result of exact products, which is what a CPU would give.
+void allowWideProducts(std::vector<Contents> &Buffers, const Module &M,
+                       const launch::BoundLaunch &L, Options O) {
+  O.AuditsPromises = false;
+  if (Run Wide = execute(M, L, O, {.Choose = {O.Seed}, .WideProducts = true}); !Wide.Stopped)
+    widenToHold(Buffers, Wide.Buffers);
+}
+
 Reference begin(const Run &First) {
   const Machine &M = *First.M;
   Reference R{.Printed = M.Printed,
@@ -165,10 +173,15 @@ Reference interpret(const Module &M, const launch::BoundLaunch &L, const Options
   if (O.Races == OnRace::Continue)
     if (std::optional<Stop> Race = checkOutputs(First, OnRace::Stop))
       R.Notes.push_back(Race->Reason.Message + "; what races decide is not compared");
-  if (!Seen.Decided && !Seen.Exposed && !Seen.Scheduled) {
-    fill(R, std::move(First.Buffers));
-    return R;
-  }
+  auto Finish = [&](std::vector<Contents> Buffers) {
+    if (Seen.Truncated)
+      allowWideProducts(Buffers, M, L, O);
+    fill(R, std::move(Buffers));
+    return std::move(R);
+  };
+  First.M.reset();
+  if (!Seen.Decided && !Seen.Exposed && !Seen.Scheduled)
+    return Finish(std::move(First.Buffers));
 
   R.MultiSeed = true;
   Samples All(std::move(First.Buffers));
@@ -205,8 +218,7 @@ Reference interpret(const Module &M, const launch::BoundLaunch &L, const Options
   }
   R.NeededProgress = Seen.NeededProgress;
   R.WritesRaced = Seen.WritesRaced;
-  fill(R, std::move(All).finish(Seen.Scheduled || Seen.Unknowable || Seen.Exposed));
-  return R;
+  return Finish(std::move(All).finish(Seen.Scheduled || Seen.Unknowable || Seen.Exposed));
 }
 
 Reference trace(const Module &M, const launch::BoundLaunch &L, Observer &Watcher,

@@ -79,6 +79,9 @@ void checkRecord(StringRef Instruction, const std::string &Data) {
     Got.Low = Got.High = launch::toDouble(R.Buffers.front().type(), Got.Bits);
   else
     ASSERT_EQ(Got.How, Element::Kind::Bounded);
+  // A chain of such products is bounded by the chip's result alone, so the model must not be off.
+  if (Instruction.starts_with("wgmma") && Width == 8)
+    EXPECT_EQ(launch::toDouble(R.Buffers.front().type(), Got.Bits), Chip);
   EXPECT_LE(Got.Low, std::min(Chip, Exact));
   EXPECT_GE(Got.High, std::max(Chip, Exact));
   // No wider than it takes to hold both, but for a few roundings of the sum.

@@ -26,4 +26,7 @@ private:
   bool Differ = false;
 };
 
+/// Makes each element that both runs wrote allow the other run's number too, and those between.
+void widenToHold(std::vector<Contents> &Buffers, const std::vector<Contents> &Other);
+
 } // namespace culprit::interp

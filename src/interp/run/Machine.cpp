@@ -42,6 +42,7 @@ Machine::Machine(const llvm::Module &Module, const launch::BoundLaunch &Launch,
       Use(C, Mem, Race, DL, Watcher), Functions(*this),
       Promises(std::make_unique<PromiseChecker>(*this, Plan.Audited)) {
   C.Precise = Plan.Precise;
+  C.WideProducts = Plan.WideProducts;
   Use.Self = &Host.Memory;
   Use.IdOf = [this](uint32_t Number) { return Threads.idOf(Number); };
   Use.OnTouch = [this](const Touch &T) { Promises->touched(T); };

@@ -37,7 +37,8 @@ struct RunPlan {
   /// Stop early, and set `Machine::AffordableGroups`, if the grid will not fit the limit on steps.
   bool MaySample = false;
   const Suspects *Audited = nullptr; ///< Set for an audit (promises/Checker.h).
-  bool Precise = false;              ///< As in `Context`.
+  bool Precise = false;              ///< As in `Context`, like the next.
+  bool WideProducts = false;
 };
 
 class Machine {

@@ -73,11 +73,14 @@ struct Facts {
   bool NeededProgress = false;
   bool WritesRaced = false;
   bool ModelUnchecked = false; ///< As in `Reference`.
+  /// A matrix unit cut off many digits, and the bounds hold only its result.
+  bool Truncated = false;
 
   void operator|=(const Facts &Other) {
-    for (bool Facts::*Fact : {&Facts::Decided, &Facts::Ambiguous, &Facts::Scheduled,
-                              &Facts::Exposed, &Facts::Unknowable, &Facts::Rounded,
-                              &Facts::NeededProgress, &Facts::WritesRaced, &Facts::ModelUnchecked})
+    for (bool Facts::*Fact :
+         {&Facts::Decided, &Facts::Ambiguous, &Facts::Scheduled, &Facts::Exposed,
+          &Facts::Unknowable, &Facts::Rounded, &Facts::NeededProgress, &Facts::WritesRaced,
+          &Facts::ModelUnchecked, &Facts::Truncated})
       this->*Fact |= Other.*Fact;
   }
 };
@@ -98,6 +101,8 @@ public:
   const bool Concrete;
   /// Of a concrete run: floats carry their residuals (Residuals.h).
   bool Precise = false;
+  /// Matrix units keep the digits of a single, in their factors and their sums.
+  bool WideProducts = false;
   Facts Seen;
   /// What slow operations have cost beyond their instructions, in steps of the fast path.
   uint64_t ExtraWork = 0;

@@ -153,3 +153,12 @@ define ptx_kernel void @there_are_sixteen_barriers(ptr %out) {
   call void @llvm.nvvm.barrier.cta.sync.count(i32 -1, i32 32) ; expect: bad-barrier
   ret void
 }
+
+; Truncation takes 0.03125 from each factor `a`, which the second product gives back.
+; block: 32
+; type: f32
+; out: 4
+define ptx_kernel void @what_tf32_drops_does_not_pile_up(ptr %out) "target-cpu"="sm_90" {
+  call void asm sideeffect "{ .reg .b32 a, p, m, d<4>; mov.b32 a, 0x43000800; mov.b32 p, 0x3f800000; mov.b32 m, 0xbf800000; mov.b32 d0, 0x40800000; mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {d0,d1,d2,d3}, {a,a,a,a}, {p,p}, {d0,d0,d0,d0}; mma.sync.aligned.m16n8k8.row.col.f32.tf32.tf32.f32 {d0,d1,d2,d3}, {a,a,a,a}, {m,m}, {d0,d1,d2,d3}; st.b32 [$0], d0; }", "l,~{memory}"(ptr %out)
+  ret void
+}

@@ -1,6 +1,9 @@
 // Products of floats of 32 bits or fewer are exact in a double, and their sums are good to far more
 // digits than any matrix unit keeps. So each cell is its exact sum, widened by what the unit may
 // lose. A unit that keeps few digits loses too much for that, and is followed term by term.
+//
+// The bounds of such a unit, and of one that cuts its factors short, do not hold the exact result.
+// A second run adds that at the outputs, since bounds that held both would grow with each product.
 #include "builtins/library/FloatProduct.h"
 
 #include "builtins/library/Numbers.h"
@@ -15,8 +18,7 @@ namespace {
 
 /// No matrix unit keeps fewer digits of a sum of 8-bit floats.
 constexpr int SmallFloatPrecision = 12;
-/// It allows for all that adds with the digits of a single.
-constexpr MatrixUnit SingleUnit{.BlockSize = 4, .AlignedBits = 23, .ResultBits = 23};
+constexpr int SingleBits = fractionBits(Format::Single);
 
 /// The arithmetic of a unit on exact factors of eight bits, bit for bit.
 class TermByTerm {
@@ -146,21 +148,21 @@ public:
         B(C, How.B, Right, true, How.Unit.has_value()),
         Error(How.Unit ? SumError(How.D.Float, A.Depth, *How.Unit)
                        : SumError(How.D.Float, A.Depth, anyOrderPrecision(How))),
-        Slack(Format::Single, A.Depth, SingleUnit),
         Largest(toDouble(How.D.Float, infinityBits(How.D.Float) - 1)),
         LeastNormal(leastNormalOf(How.D)) {
     multiplyAdd(A, A.Sample, B, B.Sample, Sums.Samples);
     multiplyAdd(A, A.Weight, B, B.Weight, Sums.Magnitudes);
-    // Without a unit, the factors' own bounds hold what truncation drops.
-    if (How.Unit || C.Precise)
-      multiplyAdd(A, A.Untruncated, B, B.Untruncated, Sums.Untruncated);
+    if (C.Precise)
+      multiplyAdd(A, A.Untruncated, B, B.Untruncated, Untruncated);
     if (!A.Middle.empty() || !B.Middle.empty()) {
       multiplyAdd(A, A.middle(), B, B.middle(), Sums.Middles);
       multiplyAdd(A, A.Radius, B, B.Weight, Sums.Radii);
       multiplyAdd(A, A.Weight, B, B.Radius, Sums.Radii);
     }
-    if (How.Unit && How.Unit->AlignedBits < SingleUnit.AlignedBits)
+    if (How.Unit && How.Unit->AlignedBits < SingleBits)
       Terms.emplace(How, A, B);
+    // Without a unit, the factors' own bounds hold what truncation drops.
+    C.Seen.Truncated |= Terms || (How.Unit && (A.lostDigits() || B.lostDigits()));
   }
 
   /// Sets the cells that need no special care, and gives the indices of the others. Nothing if
@@ -211,18 +213,10 @@ private:
                        Addend->Low == Addend->High ? grainOf(Size) : 0);
       Lost = Grain >= LeastNormal && Error.isExact(Products + Size, Grain) ? 0 : Lost;
     }
-    if (Chip)
-      Lost = std::min(Lost, Slack(Products, Size));
     double Middle = Sums.Middles.empty() ? Sums.Samples[Index] : Sums.Middles[Index];
     double Radius = Lost + (Sums.Radii.empty() ? 0 : Sums.Radii[Index]);
-    double Low = Addend->Low + Middle - Radius, High = Addend->High + Middle + Radius;
-    if (Chip) {
-      Low = std::min(Low, Chip->Low);
-      High = std::max(High, Chip->High);
-    } else if (!Sums.Untruncated.empty()) {
-      (Sums.Untruncated[Index] < Sums.Samples[Index] ? Low : High) +=
-          Sums.Untruncated[Index] - Sums.Samples[Index];
-    }
+    double Low = Chip ? Chip->Low : Addend->Low + Middle - Radius;
+    double High = Chip ? Chip->High : Addend->High + Middle + Radius;
     Span S = Span::point(toOrdinal(Sum, Sample));
     S.include(ordinalBelow(Sum, Low));
     S.include(ordinalAbove(Sum, High));
@@ -244,7 +238,7 @@ private:
     const Tile::Line &Row = A.Lines[At.Row], &Column = B.Lines[At.Column];
     unsigned Index = At.Row * B.Pitch + At.Column;
     PreciseFloat Addend = preciseOf(C, How.C.Float, Given);
-    double Unrounded = (Sums.Untruncated.empty() ? Sums.Samples : Sums.Untruncated)[Index] +
+    double Unrounded = (Untruncated.empty() ? Sums.Samples : Untruncated)[Index] +
                        toDouble(How.C.Float, Given.Bits);
     PreciseFloat Sum{Addend.Number + Sums.Middles[Index],
                      std::abs(Unrounded - toDouble(How.D.Float, Rounded.Bits)), roundingOrigin(C)};
@@ -260,15 +254,27 @@ private:
   Context &C;
   const Product &How;
   Tile A, B;
-  SumError Error, Slack;
+  SumError Error;
   double Largest, LeastNormal;
   TileSums Sums;
+  std::vector<double> Untruncated; ///< In a high-precision run: as `Sums.Samples`.
   std::optional<TermByTerm> Terms;
 };
 
+/// As a unit would have it that keeps the digits of a single.
+Product widened(Product How) {
+  if (How.Unit && How.A.Is == Entry::Kind::TensorFloat)
+    How.A = How.B = Entry::of(Format::Single);
+  if (How.Unit && How.Unit->AlignedBits < SingleBits)
+    How.Unit->AlignedBits = How.Unit->ResultBits = SingleBits;
+  return How;
+}
+
 } // namespace
 
-Matrix multiplyFloats(Context &C, const Product &How, Matrix &Left, Matrix &Right, Matrix &Addend) {
+Matrix multiplyFloats(Context &C, const Product &Given, Matrix &Left, Matrix &Right,
+                      Matrix &Addend) {
+  const Product How = C.WideProducts ? widened(Given) : Given;
   Matrix Result(Left.Rows, Right.Columns);
   std::optional<TileProduct> Quick;
   std::optional<CellByCell> Slow;

@@ -68,8 +68,8 @@ struct Product {
   bool CountsDifferences = false; ///< Of bits: `xor` in place of multiplication.
   std::optional<MatrixUnit> Unit = std::nullopt;
 
-  /// `A * B + C`. A float's bounds hold the exact result and the unit's. Without a unit, they hold
-  /// those of any order and any truncation.
+  /// `A * B + C`. A float's bounds hold the unit's result and, unless `Facts::Truncated` is set,
+  /// the exact one. Without a unit, they hold those of any order and any truncation.
   Matrix operator()(Context &In, Matrix &Left, Matrix &Right, Matrix &Addend) const;
 };
 

@@ -23,7 +23,7 @@ int32_t ordinalOf(float Number) {
 }
 
 struct RowOfSums {
-  const double *Samples, *Magnitudes, *Middles, *Radii, *Untruncated, *ColumnGrains;
+  const double *Samples, *Magnitudes, *Middles, *Radii, *ColumnGrains;
   double Grain;
 };
 
@@ -43,9 +43,7 @@ CULPRIT_VECTORIZED void addRow(RowOfSums Row, SumError Error, size_t Count,
     double Grain = std::min(Products == 0 ? HUGE_VAL : OfFactors, Least == Most ? OfAddend : 0);
     bool IsExact = (Grain >= FLT_MIN) & Error.isExact(Total, Grain);
     double Radius = (IsExact ? 0 : Lost) + Row.Radii[I];
-    double Dropped = Row.Untruncated[I] - Row.Samples[I];
-    double Low = Least + Row.Middles[I] - Radius - (Dropped < 0 ? -Dropped : 0);
-    double High = Most + Row.Middles[I] + Radius + (Dropped < 0 ? 0 : Dropped);
+    double Low = Least + Row.Middles[I] - Radius, High = Most + Row.Middles[I] + Radius;
 
     auto Sample = static_cast<float>(Row.Samples[I] + singleAt(Given));
     auto NearLow = static_cast<float>(Low), NearHigh = static_cast<float>(High);
@@ -86,8 +84,7 @@ std::vector<uint32_t> addToSingles(const Tile &Left, const Tile &Right, const Ti
       return All.empty() ? Otherwise : &All[From];
     };
     addRow({Samples, &Sums.Magnitudes[From], RowOr(Sums.Middles, Samples),
-            RowOr(Sums.Radii, Zeros.data()), RowOr(Sums.Untruncated, Samples), Grains.data(),
-            Row.Grain},
+            RowOr(Sums.Radii, Zeros.data()), Grains.data(), Row.Grain},
            Error, Columns, Bits + To, Below + To, Above + To);
   }
 

@@ -40,7 +40,7 @@ private:
 
 /// Of each cell, as `multiplyAdd` lays them out. All but the first two may be empty.
 struct TileSums {
-  std::vector<double> Samples, Magnitudes, Middles, Radii, Untruncated;
+  std::vector<double> Samples, Magnitudes, Middles, Radii;
 };
 
 /// Sets what cells it can, and gives the indices of the others. All lines must be bounded, and none

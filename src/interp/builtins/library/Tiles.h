@@ -42,6 +42,7 @@ public:
   std::vector<double> Untruncated;    ///< Of TensorFloat-32: with the bits that it lacks.
 
   const std::vector<double> &middle() const { return Middle.empty() ? Sample : Middle; }
+  bool lostDigits() const { return !Untruncated.empty() && Untruncated != Sample; }
 
 private:
   bool setExact(const Entry &Type, const Matrix &From, bool ByColumns, bool Modelled);
