@@ -33,6 +33,19 @@ uint8_t kindOf(Rmw::BinOp Op) {
   }
 }
 
+/// Where there is no atomic maximum of floats, it is `max` for a positive operand and `umin` for a
+/// negative one. Those two commute, and so do their mirror images.
+uint8_t kindOnFloats(Context &C, Rmw::BinOp Op, unsigned Width, Value Operand) {
+  constexpr uint8_t Raises = Races::Compares + Rmw::LAST_BINOP + 2, Lowers = Raises + 1;
+  if (!is_contained({Rmw::Max, Rmw::Min, Rmw::UMax, Rmw::UMin}, Op))
+    return kindOf(Op);
+  Operand = C.flatten(Operand, Width);
+  bool Negative = Operand.Bits >> (Width - 1);
+  if (C.unknownBits(Operand) >> (Width - 1) || Negative != (Op == Rmw::UMax || Op == Rmw::UMin))
+    return kindOf(Op);
+  return Op == Rmw::Max || Op == Rmw::UMin ? Raises : Lowers;
+}
+
 Value updateInteger(Context &C, Rmw::BinOp Op, unsigned Width, Value Old, Value V) {
   auto Apply = [&](IntOp With) { return intOp(C, With, Width, Old, V); };
   auto Function = [&](auto F) {
@@ -265,7 +278,8 @@ Value Access::atomicUpdate(const Address &To, Rmw::BinOp Op, Type *T, Value Oper
   } else {
     New = updateInteger(C, Op, Width, Old, Operand);
   }
-  write(At, {C, New, Bytes}, Mode::Atomic, kindOf(Op));
+  write(At, {C, New, Bytes}, Mode::Atomic,
+        FloatBuffers.contains(At.In->Id) ? kindOnFloats(C, Op, Width, Operand) : kindOf(Op));
   release(At, Order, true);
   return Result;
 }

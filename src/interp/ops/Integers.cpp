@@ -1,5 +1,7 @@
 #include "ops/Ops.h"
 
+#include "ops/Swaps.h"
+
 using namespace llvm;
 
 namespace culprit::interp {
@@ -340,6 +342,8 @@ void decodeInteger(Emitter &E, const Operator &U, Reg Result) {
     emitCompare(E, Compare->getPredicate(), Result, A, E.operand(U, 1), flagsOf(U));
   else
     emitInteger(E, binaryOp(U.getOpcode()), Result, A, E.operand(U, 1), flagsOf(U));
+  if (U.getOpcode() == Instruction::Xor)
+    followSwap(E, U, Result);
 }
 
 } // namespace culprit::interp

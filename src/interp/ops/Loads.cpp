@@ -154,6 +154,21 @@ template <class Word> const Op *store(const Op *O, Value *R, Machine &M) {
   CULPRIT_GO(O + 1);
 }
 
+/// Whether a load only tells if an atomic maximum or minimum is worth making, as in XLA's scatter.
+bool peeksAtExtreme(const Instruction &I) {
+  using Rmw = AtomicRMWInst;
+  const auto *Load = dyn_cast<LoadInst>(&I);
+  return Load && !Load->use_empty() && all_of(Load->users(), IsaPred<CmpInst>) &&
+         Load->getPointerOperand()->hasUseList() &&
+         any_of(Load->getPointerOperand()->users(), [&](const User *U) {
+           const auto *Update = dyn_cast<Rmw>(U);
+           return Update && Update->getFunction() == I.getFunction() &&
+                  is_contained({Rmw::Max, Rmw::Min, Rmw::UMax, Rmw::UMin, Rmw::FMax, Rmw::FMin},
+                               Update->getOperation()) &&
+                  Update->getParent() != I.getParent();
+         });
+}
+
 /// A load or a store.
 void decodeAccess(Emitter &E, const Instruction &I, Reg Data) {
   bool Stores = isa<StoreInst>(I);
@@ -162,7 +177,8 @@ void decodeAccess(Emitter &E, const Instruction &I, Reg Data) {
   unsigned Width = Data.Type->isAggregateType() ? 0 : E.width(Data);
   // These targets define a volatile access as a relaxed atomic one.
   Family Id = E.M.Target.Id;
-  if (I.isAtomic() || (I.isVolatile() && (Id == Family::Nvptx || Id == Family::Amdgpu))) {
+  if (I.isAtomic() || (I.isVolatile() && (Id == Family::Nvptx || Id == Family::Amdgpu)) ||
+      peeksAtExtreme(I)) {
     Ordering Order;
     if (I.isAtomic())
       Order =

@@ -320,6 +320,11 @@ Integer intFunction(Context &C, unsigned Width, ArrayRef<Integer> Operands, IntF
 }
 
 Value intOp(Context &C, IntOp Op, unsigned Width, Value A, Value B, IntFlags Flags) {
+  // Triton hands a value to another thread by multiplying it with 1 and adding zeros.
+  if (Op == IntOp::Add || Op == IntOp::Mul)
+    for (auto [Kept, Other] : {std::pair(A, B), std::pair(B, A)})
+      if (Kept.state() == State::Range && Other == exact(Op == IntOp::Mul))
+        return Kept;
   Value Result = intOp(C, Op, Integer(C, &A, Width), Integer(C, &B, Width), Flags).value(C);
   if (Result.isPoison() || (!holdsFloat(A) && !holdsFloat(B)))
     return Result;

@@ -174,3 +174,86 @@ end:
   store <3 x i32> %all, ptr %out, align 4
   ret void
 }
+
+; The error of a product lies on both sides of zero, and `pow` doubles it through its upper word.
+; type: f64
+; out: ~10
+define ptx_kernel void @a_double_near_zero_is_bounded_after_scaling(ptr %out) {
+  %x = call float @roughly(float 3.0)
+  %wide = fpext float %x to double
+  %error = fsub double %wide, 3.0
+  %low = call i32 @llvm.nvvm.d2i.lo(double %error)
+  %high = call i32 @llvm.nvvm.d2i.hi(double %error)
+  %raised = add i32 %high, u0x100000
+  %twice = call double @llvm.nvvm.lohi.i2d(i32 %low, i32 %raised)
+  %sum = fadd double %twice, 10.0
+  store double %sum, ptr %out
+  ret void
+}
+
+; type: f32
+; out: 0.125 ~1.4142135
+define ptx_kernel void @ex2_is_exact_only_for_whole_numbers(ptr %out) {
+  call void asm sideeffect "{ .reg .f32 a, b; ex2.approx.ftz.f32 a, 0fC0400000; ex2.approx.ftz.f32 b, 0f3F000000; st.v2.f32 [$0], {a, b}; }", "l,~{memory}"(ptr %out)
+  ret void
+}
+
+; One step of Inductor's sort, in which the first pair is in order and the second may be either way.
+; type: f32
+; out: ~1 ~2 ~2 ~2
+define ptx_kernel void @a_swap_by_xor_keeps_each_values_bounds(ptr %out) {
+  %one = call float @roughly(float 1.0)
+  %two = call float @roughly(float 2.0)
+  %near = call float @roughly(float 0x4000000020000000)
+  %same = insertelement <2 x float> poison, float %two, i32 0
+  %lefts = shufflevector <2 x float> %same, <2 x float> poison, <2 x i32> zeroinitializer
+  %first = insertelement <2 x float> poison, float %one, i32 0
+  %rights = insertelement <2 x float> %first, float %near, i32 1
+  %keep = fcmp olt <2 x float> %lefts, %rights
+  %left = bitcast <2 x float> %lefts to <2 x i32>
+  %right = bitcast <2 x float> %rights to <2 x i32>
+  %sent = mul <2 x i32> %right, <i32 1, i32 1>
+  %both = xor <2 x i32> %left, %sent
+  %change = select <2 x i1> %keep, <2 x i32> zeroinitializer, <2 x i32> %both
+  %low = xor <2 x i32> %change, %left
+  %turned = shufflevector <2 x i32> %change, <2 x i32> poison, <2 x i32> <i32 1, i32 0>
+  %others = shufflevector <2 x i32> %right, <2 x i32> poison, <2 x i32> <i32 1, i32 0>
+  %high = xor <2 x i32> %others, %turned
+  %all = shufflevector <2 x i32> %low, <2 x i32> %high, <4 x i32> <i32 0, i32 1, i32 2, i32 3>
+  store <4 x i32> %all, ptr %out
+  ret void
+}
+
+; Triton's atomic maximum of floats, of -1.5, -0.5, 0.5 and 1.5.
+; grid: 4
+; type: f32
+; out: ~1.5
+define ptx_kernel void @an_atomic_maximum_of_either_sign_is_bounded(ptr %out) {
+  %group = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
+  %whole = uitofp i32 %group to float
+  %number = fsub float %whole, 1.5
+  %x = call float @roughly(float %number)
+  %bits = bitcast float %x to i32
+  %is.negative = icmp slt i32 %bits, 0
+  br i1 %is.negative, label %negative, label %positive
+negative:
+  atomicrmw umin ptr %out, i32 %bits monotonic
+  ret void
+positive:
+  atomicrmw max ptr %out, i32 %bits monotonic
+  ret void
+}
+
+; Both threads store the sum, as in a reduction whose order is left open.
+; block: 2
+; type: f32
+; out: ~330.1
+define ptx_kernel void @a_reordered_sum_has_one_interval_in_either_order(ptr %out) {
+  %thread = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
+  %is.first = icmp eq i32 %thread, 0
+  %own = select i1 %is.first, float 330.0, float 0x3FB99999A0000000
+  %other = select i1 %is.first, float 0x3FB99999A0000000, float 330.0
+  %sum = fadd reassoc float %own, %other
+  store float %sum, ptr %out
+  ret void
+}

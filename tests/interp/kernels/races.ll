@@ -515,6 +515,33 @@ done:
   ret void
 }
 
+; grid: 4
+; sampled
+; out: 3
+define void @a_look_before_an_atomic_maximum(ptr %out) {
+  %g = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
+  %old = load i32, ptr %out
+  %to.raise = icmp slt i32 %old, %g
+  br i1 %to.raise, label %raise, label %done
+raise:
+  atomicrmw max ptr %out, i32 %g monotonic
+  ret void
+done:
+  ret void
+}
+
+; grid: 4
+define void @a_look_before_an_atomic_sum(ptr %out) {
+  %old = load i32, ptr %out
+  %to.raise = icmp slt i32 %old, 2
+  br i1 %to.raise, label %raise, label %done ; expect: data-race
+raise:
+  atomicrmw add ptr %out, i32 1 monotonic
+  ret void
+done:
+  ret void
+}
+
 ; grid: 2
 ; block: 2
 define void @counter_is_cleared_by_one_group(ptr %out) {
