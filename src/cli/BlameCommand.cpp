@@ -17,7 +17,7 @@ static Exit blameMain(const Arguments &Args, Console &Out) {
                    ResultFolder::Holds::Reports);
   std::unique_ptr<oracle::Oracle> O = oracle::makeOracle();
   intake::Question Asked = readCaseToSearch(Args, Out, V, intake::Freedom::Report);
-  report::Record R = triage::confirm(*O, Asked.Case, Asked.Variants[0]);
+  report::Record R = triage::confirm(*O, Asked.Case, Asked.Variants[0], Out);
   R.QuotesAnyFile |= Args.has("allow-outside-files");
   if (isBug(R.verdict())) {
     triage::addBlame(*O, R, Opts, Out);

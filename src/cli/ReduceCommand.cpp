@@ -53,7 +53,7 @@ static report::Record reduceByScript(oracle::Oracle &O, const ir::Case &C, const
 
 static report::Record reduceByOracle(oracle::Oracle &O, const intake::Question &Asked,
                                      const triage::Options &Opts, Console &Out) {
-  report::Record R = triage::confirm(O, Asked.Case, Asked.Variants[0]);
+  report::Record R = triage::confirm(O, Asked.Case, Asked.Variants[0], Out);
   R.QuotesAnyFile |= Opts.QuotesAnyFile;
   if (isBug(R.verdict())) {
     catchInterrupts();

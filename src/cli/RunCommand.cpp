@@ -3,6 +3,7 @@
 #include "culprit/ir/Bind.h"
 #include "culprit/ir/Module.h"
 #include "culprit/report/Run.h"
+#include "culprit/support/Heartbeat.h"
 #include "culprit/verdict/Guessed.h"
 
 namespace culprit::cli {
@@ -13,9 +14,9 @@ static Exit runMain(const Arguments &Args, Console &Out) {
                           .Seed = V.Seed,
                           .Cpu = V.Cpu,
                           .AuditsPromises = true,
-                          .Races = V.Races,
-                          .Status = &Out};
+                          .Races = V.Races};
   ir::Case C = readCase(Args, Out);
+  Heartbeat Working(Out, "interpreting");
 
   ir::OwnedModule M = ir::parse(C.Ir, C.Name);
   report::RunRecord R{.Case = C,

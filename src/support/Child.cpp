@@ -3,6 +3,7 @@
 #include "Janitor.h"
 #include "culprit/support/Diagnostic.h"
 #include "culprit/support/Files.h"
+#include "culprit/support/Heartbeat.h"
 #include "culprit/support/Platform.h"
 #include "culprit/support/Progress.h"
 
@@ -193,6 +194,7 @@ bool Child::exchange(std::string_view &Input, std::optional<Duration> Timeout,
       finish();
       throw interruptedError();
     }
+    Heartbeat::beat();
     pollfd Watched[] = {{Input.empty() ? -1 : In.get(), POLLOUT, 0},
                         {Out.get(), POLLIN, 0},
                         {Err.get(), POLLIN, 0}};

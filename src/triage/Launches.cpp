@@ -1,6 +1,7 @@
 #include "culprit/triage/Launches.h"
 
 #include "culprit/support/Files.h"
+#include "culprit/support/Heartbeat.h"
 
 #include <fmt/format.h>
 
@@ -97,7 +98,7 @@ const LaunchVerdict &LaunchJudge::judge(const capture::SavedLaunch &Saved) {
   if (!IsNew)
     return L;
   L = {{Route}, Saved.Folder.empty() ? Directory : Directory / Saved.Folder};
-  P.status("judging " + L.Folder.filename().string());
+  Heartbeat Judging(P, "judging " + L.Folder.filename().string());
   try {
     judgeAnew(Saved, L);
   } catch (const Error &E) {

@@ -7,6 +7,7 @@
 #include "culprit/oracle/Retargeting.h"
 #include "culprit/repro/Repro.h"
 #include "culprit/support/Files.h"
+#include "culprit/support/Heartbeat.h"
 #include "culprit/triage/Snapshots.h"
 
 #include <fmt/format.h>
@@ -228,6 +229,12 @@ report::Record confirm(oracle::Oracle &O, const ir::Case &C, const oracle::Varia
   return R;
 }
 
+report::Record confirm(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &V,
+                       Progress &P) {
+  Heartbeat Comparing(P, "comparing with the reference");
+  return confirm(O, C, V);
+}
+
 void addBlame(oracle::Oracle &O, report::Record &R, const blame::Options &Opts, Progress &P) {
   // What blame says of code from elsewhere is that nothing can be named.
   if (!maySearch(O, R, P) && !R.main().Obs.Setup.Foreign)
@@ -249,8 +256,7 @@ void addReduction(oracle::Oracle &O, report::Record &R, const Options &Opts, Pro
 
 report::Record triage(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &V,
                       const Options &Opts, Progress &P) {
-  P.status("comparing with the reference");
-  report::Record R = confirm(O, C, V);
+  report::Record R = confirm(O, C, V, P);
   R.QuotesAnyFile |= Opts.QuotesAnyFile;
   if (R.verdict() == Verdict::Match && Opts.TryElsewhere)
     searchElsewhere(O, R, V, Opts, P);

@@ -1,4 +1,5 @@
 #include "culprit/support/Files.h"
+#include "culprit/support/Heartbeat.h"
 #include "culprit/support/Wire.h"
 #include "culprit/support/WorkerPool.h"
 
@@ -15,6 +16,26 @@ TEST(Command, PassesLargeInputAndKeepsArgumentsAsText) {
   std::string Input(3 << 20, 'x');
   EXPECT_EQ(runCommand({.Arguments = {"cat"}, .Input = Input}).Output, Input);
   EXPECT_EQ(runCommand({{"echo", "$HOME; `x`"}}).Output, "$HOME; `x`\n");
+}
+
+TEST(Heartbeat, RepeatsTheInnermostStatusWhileACommandRuns) {
+  struct Log : Progress {
+    void status(const std::string &Text) override { Lines.push_back(Text); }
+    std::vector<std::string> Lines;
+  } Said;
+  {
+    Heartbeat Outer(Said, "judging");
+    {
+      Heartbeat Inner(Said, "compiling");
+      Said.Lines.clear();
+      runCommand({{"true"}});
+      EXPECT_THAT(Said.Lines,
+                  testing::AllOf(testing::Contains("compiling"), testing::Each("compiling")));
+    }
+    Heartbeat::beat("1 of 2 done");
+  }
+  Heartbeat::beat();
+  EXPECT_EQ(Said.Lines.back(), "judging: 1 of 2 done");
 }
 
 TEST(Command, ReportsHowItEnded) {

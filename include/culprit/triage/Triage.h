@@ -25,6 +25,8 @@ bool wasCapturedHere(const ir::Case &C);
 
 /// The first step of every job: a record with the one observation.
 report::Record confirm(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &V);
+/// The same, for a user who waits.
+report::Record confirm(oracle::Oracle &O, const ir::Case &C, const oracle::Variant &V, Progress &P);
 
 /// The steps that follow, for a record whose verdict is a bug.
 void addBlame(oracle::Oracle &O, report::Record &R, const blame::Options &Opts, Progress &P);

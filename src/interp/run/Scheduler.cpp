@@ -1,6 +1,6 @@
 #include "run/Scheduler.h"
 
-#include "culprit/support/Progress.h"
+#include "culprit/support/Heartbeat.h"
 #include "culprit/support/Text.h"
 #include "run/Callers.h"
 #include "run/Rendezvous.h"
@@ -274,12 +274,11 @@ void Scheduler::checkPace(uint64_t Finished, uint64_t Steps, uint64_t ExtraWork,
 
 void Scheduler::reportProgress() {
   uint64_t Work = M.Steps + M.C.ExtraWork;
-  if (!M.Settings.Status || Work < NextReport)
+  if (Work < NextReport)
     return;
   NextReport = Work + WorkPerReport;
-  M.Settings.Status->status(fmt::format("interpreting: {} of {} done",
-                                        fmt::group_digits(FinishedGroups),
-                                        plural(Chosen.size(), "group")));
+  Heartbeat::beat(fmt::format("{} of {} done", fmt::group_digits(FinishedGroups),
+                              plural(Chosen.size(), "group")));
 }
 
 void Scheduler::run() {
