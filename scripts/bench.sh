@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the benchmarks in scripts/bench/, each beside its peer: all of them, or those named.
-# CULPRIT names a program to measure in place of this checkout's.
+# CULPRIT names a program to measure in place of this checkout's, and PYTHON one that has Triton.
 set -euo pipefail
 # shellcheck source=scripts/lib/build.sh
 source "$(dirname "${BASH_SOURCE[0]}")/lib/build.sh"

@@ -233,6 +233,15 @@ TEST_F(SlowRealTriton, SeesNoRaceWhereBarriersOnlyKeepAPassAway) {
   EXPECT_EQ(Found["verdict"], "mismatch") << Found;
 }
 
+TEST_F(SlowRealTriton, KeepsTheWarpsThatASpecialisedKernelAskedFor) {
+  ProcessResult R = culprit({"triage", "--json", "--simulate", "sm_90", "-o", Work / "out", "--",
+                             Python, Programs / "specialised.py"});
+  EXPECT_EQ(Json::parse(R.Output)["verdict"], "match") << R.Output;
+  fs::path Saved = Work / "out/launches/0001-product";
+  EXPECT_EQ(Json::parse(readFile(Saved / "triton.json"))["options"]["num_warps"], 4);
+  EXPECT_GT(Json::parse(readFile(Saved / "kernel.json"))["block"][0], 4 * 32);
+}
+
 TEST_F(SlowRealTriton, SeesThroughAmdsAtomicsAndBufferLoads) {
   ProcessResult R = culprit({"triage", "--json", "--simulate", "gfx942", "-o", Work / "out", "--",
                              Python, Programs / "on_amd.py"});

@@ -86,10 +86,12 @@ for kind in (torch.float16, torch.bfloat16, torch.float32, torch.float8_e4m3fn, 
     for height in (64, 32):  # On Hopper, the first takes wgmma and the second mma.
         factors = normal(64, 256, dtype=kind), normal(64, 256, dtype=kind)
         product[(64 // height, 1)](*factors, normal(64, 64), 64, 256, ROWS=height, STEP=64)
-for kind in (torch.float16, torch.bfloat16):
+for kind in (torch.float16, torch.bfloat16, torch.float32, torch.float8_e4m3fn):
     for causal in (False, True):
-        tensors = [normal(128, 64, dtype=kind) for _ in range(4)]
-        attention[(2,)](*tensors, normal(128), 128, CAUSAL=causal)
+        tensors = [normal(256, 64, dtype=kind) for _ in "qkv"]
+        result = normal(256, 64, dtype=kind if kind.itemsize > 1 else torch.float16)
+        attention[(4,)](*tensors, result, normal(256), 256, CAUSAL=causal, num_stages=2)
+for kind in (torch.float16, torch.bfloat16):
     labels = torch.randint(1000, (8,), device="cuda")
     cross_entropy[(8,)](normal(8, 1000, dtype=kind), labels, normal(8), normal(8, 1000), 1000, 1024)
 flags = torch.zeros(4, dtype=torch.int32, device="cuda")
