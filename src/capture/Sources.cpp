@@ -1,9 +1,11 @@
 #include "Compile.h"
 #include "culprit/ir/Module.h"
+#include "culprit/ir/Places.h"
 #include "culprit/support/Diagnostic.h"
 #include "culprit/support/Embedded.h"
 #include "culprit/support/Files.h"
 #include "culprit/support/Process.h"
+#include "culprit/support/SourceFiles.h"
 #include "culprit/toolchain/Find.h"
 #include "culprit/toolchain/Metallib.h"
 
@@ -73,6 +75,19 @@ std::string runClang(const Words &Flags, const Source &From, const SourceOptions
   return runConverter({.Arguments = Line, .Input = From.Text}, From.Name);
 }
 
+/// The places come from a second run, so that the code is just what the first one made.
+std::string runClangWithPlaces(Words Flags, const Source &From, const SourceOptions &Options) {
+  std::string Plain = runClang(Flags, From, Options);
+  if (llvm::any_of(Options.ClangFlags, [](auto &Flag) { return Flag.starts_with("-g"); }))
+    return Plain;
+  Flags.emplace_back("-gline-tables-only");
+  return ir::withPlaces(Plain, runClang(Flags, From, Options), [&](const std::string &File) {
+    if (From.File.empty())
+      return File == "<stdin>" ? From.Name : "";
+    return isLibraryFile(File) ? "" : fs::path(File).lexically_normal().string();
+  });
+}
+
 /// Drivers are built on older releases of clang, for which these are only warnings.
 const Words Lenient{"-Wno-unknown-warning-option", "-Wno-error=incompatible-pointer-types",
                     "-Wno-error=int-conversion", "-Wno-error=incompatible-function-pointer-types",
@@ -84,19 +99,17 @@ Words openclFlags(const std::string &Version = "CL1.2") {
   return Flags;
 }
 
-/// Compiles with the first flags or, if those fail, with the second. If both fail, the error is
-/// that of the flags which `FirstTells` names.
-std::string runClangEitherWay(const Words &First, const Words &Second, bool FirstTells,
-                              const Source &From, const SourceOptions &Options) {
-  try {
-    return runClang(First, From, Options);
-  } catch (const Error &OfFirst) {
+/// Compiles with the first flags that work. If none do, the error is that of `Ways[Telling]`.
+std::string runClangSomeWay(const std::vector<Words> &Ways, size_t Telling, const Source &From,
+                            const SourceOptions &Options) {
+  std::vector<Error> Failures;
+  for (const Words &Flags : Ways)
     try {
-      return runClang(Second, From, Options);
-    } catch (const Error &OfSecond) {
-      throw Error(FirstTells ? OfFirst : OfSecond);
+      return runClangWithPlaces(Flags, From, Options);
+    } catch (const Error &Failure) {
+      Failures.push_back(Failure);
     }
-  }
+  throw Error(Failures.at(Telling));
 }
 
 /// With the vendor's headers, or with ours where those are missing or too new for this clang. Ours
@@ -105,7 +118,9 @@ std::string compileGpuSource(const Source &From, const SourceOptions &Options, W
                              const Words &OnlyForVendors) {
   llvm::append_values(Vendors, "--cuda-device-only", "-nogpulib", "-fuse-cuid=none",
                       "-Wno-c++11-narrowing");
-  TempDir Include;
+  TempDir Folder;
+  // By this name, `isLibraryFile` knows the headers for none of the user's.
+  fs::path Include = Folder / "include";
   for (const EmbeddedFile &Header : gpuHeaders())
     writeFile(Include / std::string(Header.Name), Header.Bytes);
   for (const char *Name :
@@ -116,11 +131,11 @@ std::string compileGpuSource(const Source &From, const SourceOptions &Options, W
   for (const char *Name : {"cooperative_groups.h", "hip/hip_cooperative_groups.h"})
     writeFile(Include / Name, "#include <gpu_groups.h>\n");
   Words Ours = Vendors;
-  llvm::append_values(Ours, "-nogpuinc", "-fdeclspec", "-isystem", Include.path().string(),
-                      "-include", (Include / "gpu_runtime.h").string());
+  llvm::append_values(Ours, "-nogpuinc", "-fdeclspec", "-isystem", Include.string(), "-include",
+                      (Include / "gpu_runtime.h").string());
   llvm::append_range(Vendors, OnlyForVendors);
-  return From.File.empty() ? runClangEitherWay(Ours, Vendors, /*FirstTells=*/true, From, Options)
-                           : runClangEitherWay(Vendors, Ours, /*FirstTells=*/false, From, Options);
+  return From.File.empty() ? runClangSomeWay({Ours, Vendors}, /*Telling=*/0, From, Options)
+                           : runClangSomeWay({Vendors, Ours}, /*Telling=*/1, From, Options);
 }
 
 std::string compileAs(Language Kind, const Source &From, const SourceOptions &Options) {
@@ -128,8 +143,8 @@ std::string compileAs(Language Kind, const Source &From, const SourceOptions &Op
   switch (Kind) {
   case Language::OpenCl:
     // A source does not say which version of the language its program asks for.
-    return runClangEitherWay(openclFlags(), openclFlags("CL2.0"), /*FirstTells=*/true, From,
-                             Options);
+    return runClangSomeWay({openclFlags(), openclFlags("CL2.0"), openclFlags("CLC++2021")},
+                           /*Telling=*/0, From, Options);
   case Language::Cuda:
     // Without libdevice, clang assumes a PTX and a runtime too old for the toolkit's own headers.
     return compileGpuSource(From, Options,
@@ -155,7 +170,7 @@ std::string compileAs(Language Kind, const Source &From, const SourceOptions &Op
   case Language::Cxx:
     break;
   }
-  return runClang(Plain, From, Options);
+  return runClangWithPlaces(Plain, From, Options);
 }
 
 template <Language Kind>

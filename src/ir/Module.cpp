@@ -1,12 +1,14 @@
 #include "culprit/ir/Module.h"
 
 #include "Parse.h"
+#include "PlaceComments.h"
 #include "culprit/ptx/Lift.h"
 #include "culprit/support/SourceFiles.h"
 #include "culprit/support/Text.h"
 #include "older/Older.h"
 
 #include <fmt/format.h>
+#include <llvm/AsmParser/AsmParserContext.h>
 #include <llvm/AsmParser/LLParser.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -28,7 +30,10 @@ template <class T> std::string nameOf(const T &Named) {
   return Text;
 }
 
-std::optional<ParseFailure> parseText(std::string_view Text, Module &M) {
+} // namespace
+
+std::optional<ParseFailure> parseText(std::string_view Text, Module &M,
+                                      AsmParserContext *Positions) {
   SourceMgr Sources;
   Sources.setDiagHandler([](const SMDiagnostic &, void *) {});
   // The lexer needs a NUL after the text.
@@ -36,7 +41,7 @@ std::optional<ParseFailure> parseText(std::string_view Text, Module &M) {
   SMDiagnostic Problem;
   // Upgrading debug information runs the verifier, and ends the process if that objects.
   if (LLParser(Sources.getMemoryBuffer(Id)->getBuffer(), Sources, Problem, &M, nullptr,
-               M.getContext())
+               M.getContext(), nullptr, Positions)
           .Run(/*UpgradeDebugInfo=*/false))
     return ParseFailure{Problem.getMessage().str(), unsigned(std::max(Problem.getLineNo(), 0)),
                         unsigned(Problem.getColumnNo() + 1), Problem.getLineContents().str()};
@@ -44,8 +49,6 @@ std::optional<ParseFailure> parseText(std::string_view Text, Module &M) {
     StripDebugInfo(M);
   return std::nullopt;
 }
-
-} // namespace
 
 OwnedModule::OwnedModule(std::unique_ptr<LLVMContext> Context, std::unique_ptr<Module> M)
     : Context(std::move(Context)), M(std::move(M)) {}
@@ -77,8 +80,13 @@ std::variant<OwnedModule, ParseFailure> tryParse(std::string_view Ir) {
   auto Context = std::make_unique<LLVMContext>();
   if (!isBitcode(Ir)) {
     auto M = std::make_unique<Module>("", *Context);
-    if (auto Failure = parseText(Ir, *M))
+    std::unique_ptr<AsmParserContext> Positions;
+    if (hasPlaceComments(Ir))
+      Positions = std::make_unique<AsmParserContext>();
+    if (auto Failure = parseText(Ir, *M, Positions.get()))
       return *Failure;
+    if (Positions)
+      readPlaceComments(Ir, *M, *Positions);
     return OwnedModule(std::move(Context), std::move(M));
   }
   auto M = parseBitcodeFile(MemoryBufferRef(Ir, ""), *Context);
@@ -115,7 +123,7 @@ std::optional<std::string> verify(const Module &M) {
 }
 
 std::string print(const Module &M, unsigned Major) {
-  std::string Text = toText(M);
+  std::string Text = printWithPlaceComments(M);
   if (Major < LinkedLlvm)
     Text = older::write(Text, Major);
   // Where a module was read from is no part of it.
@@ -187,6 +195,8 @@ static const DILocation *placeOutsideLibraries(const DILocation *At) {
 std::string sourceLine(const Instruction &I) {
   if (std::optional<ptx::Origin> Lifted = ptx::originOf(I))
     return Lifted->Source.str();
+  if (std::string Commented = commentedPlace(I); !Commented.empty())
+    return Commented;
   const DILocation *Where = I.getDebugLoc();
   // Front ends give a phi no place, though it is often the first wrong value.
   if (isa<PHINode>(I))

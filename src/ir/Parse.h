@@ -7,6 +7,10 @@
 
 #include <variant>
 
+namespace llvm {
+class AsmParserContext;
+} // namespace llvm
+
 namespace culprit::ir {
 
 struct ParseFailure {
@@ -19,6 +23,9 @@ struct ParseFailure {
 };
 
 bool isBitcode(std::string_view Ir);
+/// Into an empty module. `Positions`, if given, learns where each instruction stands.
+std::optional<ParseFailure> parseText(std::string_view Text, llvm::Module &M,
+                                      llvm::AsmParserContext *Positions = nullptr);
 /// `parse`, for callers that can mend a failure.
 std::variant<OwnedModule, ParseFailure> tryParse(std::string_view Ir);
 /// For text that is known to parse.

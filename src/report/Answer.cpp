@@ -55,7 +55,7 @@ std::string withoutPlaces(std::string_view Code) {
     if (Row.trim().empty() || Row.starts_with("#loc") || Row.starts_with("; ") ||
         Row.starts_with("target ") || Row.contains(" = !DILocation("))
       continue;
-    for (const char *Tail : {"; preds = ", ", debug-location !"})
+    for (const char *Tail : {"; preds = ", "; source: ", ", debug-location !"})
       Row = Row.split(Tail).first;
     if (auto [Head, Number] = Row.rsplit(", !dbg !"); !Number.contains(' '))
       Row = Head;
