@@ -63,14 +63,13 @@ std::vector<Variant> otherVariants(oracle::Oracle &O, const ir::Case &C, const V
   }
 
   std::vector<std::string> Releases = releasesToTry(V);
-  for (const std::string &Release : Releases) {
-    if (Release != V.Llvm)
-      Others.push_back(With(Given.Oracle, Release, V.Cpu));
-    // A device's oracle runs no IR passes unless it is told to. Those of `V` have been tried.
-    if (auto Passes = oracle::withDefaultPasses(V);
-        Passes && Given.Passes->empty() && Release != V.Llvm)
+  // Those of one oracle stand together, since they share a reference.
+  for (const std::string &Release : llvm::drop_begin(Releases))
+    Others.push_back(With(Given.Oracle, Release, V.Cpu));
+  // A device's oracle runs no IR passes unless it is told to. Those of `V` have been tried.
+  if (auto Passes = oracle::withDefaultPasses(V); Passes && Given.Passes->empty())
+    for (const std::string &Release : llvm::drop_begin(Releases))
       Others.push_back(With(Passes->Oracle, Release, V.Cpu));
-  }
   if (V.Cpu.empty())
     for (const std::string &Cpu : backend::runnableCpus(Given))
       if (Cpu != Given.Cpu)

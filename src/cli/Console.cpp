@@ -67,8 +67,10 @@ void Console::writeDocument(const std::string &Key, const std::string &Text) {
 
 void Console::show(const report::Record &R) {
   for (const report::VariantResult &V : R.Variants)
-    for (const std::string &Warning : V.Obs.Warnings)
-      warn(Warning);
+    // What a variant that matched warns of is by then the answer.
+    if (R.verdict() != Verdict::Invalid || V.Obs.Result == Verdict::Invalid)
+      for (const std::string &Warning : V.Obs.Warnings)
+        warn(Warning);
   WantsJson ? print(toJson(R)) : print(summary(R));
 }
 

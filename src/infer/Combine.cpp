@@ -16,6 +16,8 @@ static void renameAddresses(std::vector<Arg> &Args,
       Rename(Address->Buffer);
     else if (auto *List = std::get_if<Arg::List>(&A.Value))
       renameAddresses(List->Items, Rename);
+    else if (auto *Copy = std::get_if<Arg::Copy>(&A.Value))
+      renameAddresses(Copy->Value, Rename);
 }
 
 Launch combine(std::span<const Launch> Launches) {

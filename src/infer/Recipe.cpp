@@ -75,7 +75,8 @@ bool Recipe::hasVariedContents() const {
 LaunchMaker::LaunchMaker(const llvm::Function &Kernel, const Options &O)
     : Shapes(blockShapes(Kernel, O.Hinted)),
       IsCallee(!target::isKernel(Kernel) && !isMain(Kernel) && !readsThreadIds(Kernel)),
-      Kernel(Kernel), IsPair(O.Changed != nullptr), Variables(inputVariables(Kernel)) {
+      Kernel(Kernel), IsPair(O.Changed != nullptr), Variables(inputVariables(Kernel)),
+      SubgroupSize(guessedSubgroupSize(Kernel)) {
   Source.addConstants(*Kernel.getParent());
   if (O.Changed)
     Source.addConstants(*O.Changed);
@@ -165,6 +166,7 @@ llvm::APInt LaunchMaker::scalar(const Recipe &R, size_t Index) const {
 
 Launch LaunchMaker::prepare(const Recipe &R, const Watch *Trial, uint64_t Slack) {
   Launch L{.Main = {Kernel.getName().str(), {R.Groups, 1, 1}, R.Block}, .Inferred = true};
+  L.SubgroupSize = SubgroupSize;
   uint64_t Shared =
       Trial ? llvm::alignTo(std::max<uint64_t>(Trial->SharedEnd, 1), 16) : TrialSharedBytes;
   if (hasDynamicShared(*Kernel.getParent()))

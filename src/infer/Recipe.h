@@ -71,6 +71,7 @@ private:
   const llvm::Function &Kernel;
   const bool IsPair; ///< Another module is held against the kernel's.
   const std::vector<const llvm::GlobalVariable *> Variables;
+  const std::optional<unsigned> SubgroupSize;
   Numbers Source;
   std::vector<const llvm::Type *> ScalarTypes;
   std::vector<std::string> BufferNames, PointerNames;

@@ -91,6 +91,22 @@ std::optional<Dim3> requiredShape(const Function &Kernel) {
   return Dim3{Sizes[0], Sizes[1], Sizes[2]};
 }
 
+/// Whether threads that do not know their ids can still do other than repeat each other's work.
+bool threadsInteract(const Function &Kernel) {
+  static const Regex Collective("group|ctaid|atom|BuiltIn", Regex::IgnoreCase);
+  auto Interacts = [](const Instruction &I) {
+    const auto *Call = dyn_cast<CallBase>(&I);
+    return I.isAtomic() || (Call && Call->isInlineAsm());
+  };
+  const Module &M = *Kernel.getParent();
+  return !target::airParameters(Kernel).empty() || ptx::isLifted(M) ||
+         any_of(M.global_values(),
+                [](const GlobalValue &G) {
+                  return G.isDeclaration() && Collective.match(G.getName());
+                }) ||
+         any_of(M, [&](const Function &F) { return any_of(instructions(F), Interacts); });
+}
+
 } // namespace
 
 bool isAddress(const Value &V) {
@@ -148,7 +164,7 @@ std::vector<Dim3> blockShapes(const Function &Kernel, const Hints &Hinted) {
         (Kernel.getName() == Name || Kernel.getName().contains(std::to_string(Name.size()) + Name)))
       return {Shape};
   bool Parallel = readsThreadIds(Kernel);
-  if (!Parallel && !target::isKernel(Kernel) && Least == 1 &&
+  if (!Parallel && !(target::isKernel(Kernel) && threadsInteract(Kernel)) && Least == 1 &&
       none_of(*Kernel.getParent(),
               [](const Function &F) { return F.isIntrinsic() && F.isConvergent(); }))
     return {{1, 1, 1}};
@@ -167,6 +183,18 @@ bool readsThreadIds(const Function &Kernel) {
                 }) ||
          any_of(target::airParameters(Kernel),
                 [](const target::AirParameter &P) { return Id.match(P.Kind); });
+}
+
+std::optional<unsigned> guessedSubgroupSize(const Function &Kernel) {
+  static const Regex BuiltIn("sub_group|Subgroup|__spirv_Group");
+  const Module &M = *Kernel.getParent();
+  const target::Target &Target = target::targetOf(M);
+  if (Target.Id != target::Family::Spir || target::fixedSubgroupSize(Kernel) ||
+      none_of(M.global_values(), [](const GlobalValue &G) {
+        return G.isDeclaration() && !G.use_empty() && BuiltIn.match(G.getName());
+      }))
+    return std::nullopt;
+  return Target.SubgroupSize;
 }
 
 bool isMain(const Function &Kernel) { return Kernel.getName() == "main"; }

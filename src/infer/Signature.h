@@ -28,6 +28,8 @@ std::vector<launch::Dim3> blockShapes(const llvm::Function &Kernel, const Hints 
 
 /// Whether the module asks for a thread's place in its group, and so is meant for several.
 bool readsThreadIds(const llvm::Function &Kernel);
+/// For an OpenCL kernel that uses sub-groups and leaves their size to the device.
+std::optional<unsigned> guessedSubgroupSize(const llvm::Function &Kernel);
 /// A program's entry, before which nothing runs.
 bool isMain(const llvm::Function &Kernel);
 /// The variables whose contents the module leaves open, or that a caller may have changed.

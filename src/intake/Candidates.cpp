@@ -94,13 +94,20 @@ public:
     std::vector<Candidate> Found{{.Case = reload(First, ir::print(*Original)),
                                   .Kernel = P.Before.Name,
                                   .Against = ir::print(*Changed),
-                                  .IsRefuted = isRefuted(From.Text, P)}};
+                                  .IsRefuted = isRefuted(From.Text, P, Functions.size() == 2)}};
     // Everyday folds such as `2 * x` to `x + x` are wrong in this way, and few reports mean that.
     if (mentions(From.Text.opening(), "\\bundef\\b")) {
       separateUsesOfUndef(After);
       Found.push_back(Found.front());
       Found.back().Against = ir::print(*Changed);
       Found.back().Case.Notes.emplace_back("each use of an undef in the second got its own value");
+    }
+    if (returnBitsOfFloats(Before) && returnBitsOfFloats(After)) {
+      First.Notes.emplace_back(
+          "the results were compared as bits, so that the sign of a NaN counts");
+      Found.push_back(Found.front());
+      Found.back().Case = reload(First, ir::print(*Original));
+      Found.back().Against = ir::print(*Changed);
     }
     return Found;
   }

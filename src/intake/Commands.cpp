@@ -76,6 +76,7 @@ public:
         if (takesNextWord(Option) && I + 1 < Words.size())
           Option += "=" + Words[++I];
         IsCommand = true;
+        StopsAtIr |= Option.starts_with("emit-llvm");
         if (take(Option))
           Said.push_back("-" + Option);
         else if (!isPlumbing(Option))
@@ -143,7 +144,7 @@ private:
     if (Counts) {
       if (Current == Tool::Clang)
         finishClang();
-      Result.GeneratesCode |= Current != Tool::Opt;
+      Result.GeneratesCode |= Current != Tool::Opt && !StopsAtIr;
       Result.TranslatesToSpirv |= Current == Tool::Translator;
       Result.Release = Result.Release.empty() ? Release : Result.Release;
       Result.Taken.push_back(Name);
@@ -156,7 +157,7 @@ private:
     Said.clear();
     Level.clear();
     Current = Tool::None;
-    IsCommand = false;
+    IsCommand = StopsAtIr = SkipsPasses = false;
   }
 
   void finishClang() {
@@ -165,9 +166,10 @@ private:
       Level = "3";
     if (Level.empty() || Result.GeneratesCode)
       return;
-    if (Level != "0" && !Result.Passes)
+    if (Level != "0" && !Result.Passes && !SkipsPasses)
       Result.Passes = "default<O" + Level + ">";
-    Result.LlcFlags.push_back("-O" + (llvm::isDigit(Level[0]) ? Level : "2"));
+    if (!StopsAtIr)
+      Result.LlcFlags.push_back("-O" + (llvm::isDigit(Level[0]) ? Level : "2"));
   }
 
   bool takeTarget(StringRef Key, StringRef Value) {
@@ -212,6 +214,10 @@ private:
       LegacyPasses.push_back(*Pass);
       return true;
     }
+    if (Current == Tool::Clang && mentions(Option, "^disable-llvm-(optzns|passes)$")) {
+      SkipsPasses = true;
+      return true;
+    }
     if (Current == Tool::Clang && Option == "fglobal-isel")
       return take("global-isel") && take("global-isel-abort=0");
     // Clang passes the options of both on, after -mllvm.
@@ -232,7 +238,7 @@ private:
   Tool Current = Tool::None;
   std::string Name, Release, Level;
   std::vector<std::string> Said, LegacyPasses;
-  bool IsCommand = false;
+  bool IsCommand = false, StopsAtIr = false, SkipsPasses = false;
 };
 
 } // namespace

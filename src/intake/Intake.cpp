@@ -3,6 +3,7 @@
 #include "Mentions.h"
 #include "Routes.h"
 #include "culprit/backend/Options.h"
+#include "culprit/backend/PtxInterpreter.h"
 #include "culprit/ir/Bind.h"
 #include "culprit/ir/Module.h"
 #include "culprit/ptx/Syntax.h"
@@ -27,6 +28,9 @@ struct Finding {
   std::vector<oracle::Variant> Variants; ///< Those to go on with.
   /// Whether the interpreter could run it, so that it is more than a fragment.
   bool Runs = true;
+  /// It runs, but no route could vouch for it: as a rule it is undefined on every launch.
+  bool IsDoubtful = false;
+  bool IsGpuSource = false;
   /// The other variants, if there is no bug and nothing is left to try.
   std::optional<std::vector<oracle::Answer>> TriedElsewhere;
   bool IsRefuted = false, IsSubstitute = false; ///< As in `Candidate`.
@@ -101,6 +105,9 @@ private:
     if (Asked.Variants.empty() || (!From.IsProse && Asked.Allowed != Freedom::Anywhere))
       return {""};
     std::vector<std::string> Names = ir::entryNames(*ir::parse(C.Case.Ir));
+    // Headers define functions of their own.
+    if (C.IsSource)
+      std::erase_if(Names, [](const std::string &Name) { return Name.starts_with("__cxa_"); });
     if (llvm::is_contained(Names, "main"))
       return {"main"};
     // A launch that an earlier run saved is the one that showed something.
@@ -138,11 +145,18 @@ private:
     if (hasGivenLaunch(C) && (!IsFree || (From.Commands.empty() && !From.IsProse)))
       return {{C.Case}, Asked.Variants};
     RoutePlan Plan = IsFree ? planRoutes(*O, From, C) : withOptimizer(Asked.Variants);
-    Finding F{searchLaunches(*O, C.Case, searchOptions(Kernel, Plan.Variants), P), Asked.Variants};
+    triage::GuessOptions Options = searchOptions(Kernel, Plan.Variants);
+    Options.FirstBrief = Plan.FirstOtherCpu;
+    Finding F{searchLaunches(*O, C.Case, Options, P), Asked.Variants};
     F.Kernel = F.Search.Case.Launch.Main.Kernel;
     const std::vector<oracle::Answer> &Tried = F.Search.Tried;
     F.Runs =
         Tried.empty() || llvm::any_of(Tried, [](const auto &A) { return wasInterpreted(A.Obs); });
+    F.IsDoubtful = F.Runs && !Tried.empty() && llvm::none_of(Tried, [](const auto &A) {
+                     return verdict::isJudged(A.Obs.Result);
+                   });
+    F.IsGpuSource =
+        C.IsSource && target::targetOf(*ir::parse(C.Case.Ir)).Id != target::Family::Host;
     if (!IsFree || Tried.empty())
       return F;
 
@@ -156,7 +170,7 @@ private:
     if (Plan.Reported || F.Search.showsBug())
       F.Variants = {Plan.Variants[Chosen]};
     F.Variants[0].Optional = false;
-    preferInterpreterForHang(F);
+    preferInterpreter(F);
     std::vector<std::string> &Notes = F.Search.Case.Notes;
     llvm::append_range(Notes, Plan.Notes);
     if (F.Search.showsBug() && Chosen)
@@ -169,11 +183,14 @@ private:
     return F;
   }
 
-  /// A device takes seconds to give up on each launch that hangs, and a search needs hundreds.
-  void preferInterpreterForHang(Finding &F) {
+  /// A search needs hundreds of runs, so a bug of the passes does without a back end that is slow
+  /// to start. A device also takes seconds to give up on a hang, and all its faults look alike.
+  void preferInterpreter(Finding &F) {
     const auto &[Route, Obs] = F.Search.Tried.back();
-    if (Obs.Result != Verdict::Hang || Obs.Setup.Interpreted || hungSharedDevice(Obs) ||
-        Obs.Setup.Passes.empty() || !Asked.Variants.front().Oracle.empty())
+    bool Gains = Obs.Result == Verdict::Hang || Obs.Result == Verdict::Fault ||
+                 (Obs.Result == Verdict::Mismatch && !Route.Llvm.empty());
+    if (!Gains || interpretsIr(Obs.Setup) || hungSharedDevice(Obs) || Obs.Setup.Passes.empty() ||
+        Obs.Setup.Retargeted || !Asked.Variants.front().Oracle.empty())
       return;
     oracle::Variant Passes = F.Variants[0];
     Passes.Oracle = backend::InterpreterOracle;
@@ -249,20 +266,30 @@ private:
                : fmt::format("tried {} of {}", join(Pipelines, " and "), join(Releases, ", "));
   }
 
+  /// People show a kernel that works beside one that does not, so the first must not speak for
+  /// both. Reduced IR is another matter: it is often undefined, and never meant to run.
+  Finding &mostTelling() {
+    if (Findings.back().Search.showsBug())
+      return Findings.back();
+    auto First = llvm::find_if(Findings, [](auto &F) { return F.Runs && !F.IsSubstitute; });
+    if (First == Findings.end())
+      return Findings.front();
+    auto Kernel = llvm::find_if(Findings, [](auto &F) { return F.IsDoubtful && F.IsGpuSource; });
+    return First->IsDoubtful || Kernel == Findings.end() ? *First : *Kernel;
+  }
+
   std::optional<Question> conclude() {
     if (Findings.empty() && FirstError)
       throw Error(*FirstError);
     if (Findings.empty())
       return std::nullopt;
-    auto Best = Findings.back().Search.showsBug()
-                    ? Findings.end() - 1
-                    : llvm::find_if(Findings, [](const Finding &Each) {
-                        return Each.Runs && !Each.IsSubstitute;
-                      });
-    Finding &F = Best == Findings.end() ? Findings.front() : *Best;
+    Finding &F = mostTelling();
     std::vector<std::string> Others;
     for (const Finding &Other : Findings)
-      if (std::string Name = "@" + Other.Kernel + (Other.Runs ? "" : " (cannot be run)");
+      if (std::string Name = "@" + Other.Kernel +
+                             (Other.IsDoubtful ? " (cannot be judged)"
+                              : Other.Runs     ? ""
+                                               : " (cannot be run)");
           Other.Kernel != F.Kernel && !Other.Kernel.empty() && !llvm::is_contained(Others, Name))
         Others.push_back(Name);
     if (!Others.empty())

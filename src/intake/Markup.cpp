@@ -2,6 +2,8 @@
 
 #include "culprit/support/Text.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace culprit::intake {
 
 std::string withoutHtml(std::string Text) {
@@ -19,6 +21,23 @@ std::string withoutHtml(std::string Text) {
                                    {"&amp;", "&"}})
     Text = replaceAll(std::move(Text), Entity, Character);
   return Text;
+}
+
+std::string withoutMargin(const std::string &Code) {
+  constexpr const char *Margins[] = {
+      "^(\\[[a-z0-9_]+\\][$!>]( [?])?|>>>|[.]{3}|In \\[[0-9]+\\]:| +[.]{3}:)( |$)",
+      "^ *[0-9]+( *[|:])?([ \t]|$)", "^[+]"};
+  std::vector<std::string> Lines = split(Code, '\n');
+  auto Written = llvm::count_if(Lines, [](const std::string &Line) { return !trim(Line).empty(); });
+  for (const char *Margin : Margins) {
+    if (2 * llvm::count_if(Lines, [&](auto &Line) { return mentions(Line, Margin); }) <= Written)
+      continue;
+    for (std::string &Line : Lines)
+      if (auto Found = findAll(Line, Margin); !Found.empty())
+        Line.erase(0, Found[0][0].size());
+    return join(Lines, "\n");
+  }
+  return Code;
 }
 
 bool isDiffOfIr(const ReportText &Text, const Block &B) {

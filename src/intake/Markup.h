@@ -8,6 +8,10 @@ namespace culprit::intake {
 /// Without the tags and entities of code that was copied from a web page or from Bugzilla.
 std::string withoutHtml(std::string Text);
 
+/// Without what most of its lines start with, if that is a shell's prompt, a line's number or the
+/// `+` of a patch.
+std::string withoutMargin(const std::string &Code);
+
 /// Whether the block is a diff within a function, and not one that only adds a test.
 bool isDiffOfIr(const ReportText &Text, const Block &B);
 

@@ -1,5 +1,6 @@
 #include "Mentions.h"
 
+#include "MentionedLaunches.h"
 #include "culprit/support/Text.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -33,9 +34,13 @@ constexpr Meaning AmdCards[] = {
     {"\\bmi ?3(00|25)", "gfx942"},
     {"\\bmi ?2[015]0", "gfx90a"},
     {"\\bmi ?100\\b", "gfx908"},
-    {"\\bmi ?[56]0\\b|radeon vii", "gfx906"},
+    {"\\bmi ?[56]0\\b|radeon ?(pro )?vii", "gfx906"},
     {"\\b(rx ?|w)7900", "gfx1100"},
+    {"\\b(rx ?|w)7[78]00", "gfx1101"},
     {"\\b(rx ?|w)6[89][05]0", "gfx1030"},
+    {"\\brx ?67[05]0", "gfx1031"},
+    {"\\brx ?5[67]00|\\b5700 ?xt", "gfx1010"},
+    {"\\bvega ?(56|64)\\b", "gfx900"},
     {"\\brx ?9070", "gfx1201"},
 };
 constexpr Meaning NvidiaCards[] = {
@@ -135,8 +140,11 @@ std::vector<unsigned> mentionedReleases(const ReportText &Text) {
 }
 
 std::string mentionedLevel(const ReportText &Text) {
-  auto Found = findAll(Text.headline(), "[ `(]-?O[[{]?([123sz])\\b");
-  return Found.empty() ? "" : "O" + StringRef(Found[0][1]).lower();
+  // Case tells `-Os` from an OS, and `-O2` from an output file.
+  for (const auto &Found : findAll(Text.headline(), "[ `('\"/]-?(O)[[{]?([123sz])\\b"))
+    if (Found[1] == "O" && !llvm::isUpper(Found[2][0]))
+      return "O" + Found[2];
+  return {};
 }
 
 std::vector<std::string> mentionedMacros(const ReportText &Text, StringRef Source) {
@@ -155,11 +163,7 @@ bool isAboutWrongCode(const ReportText &Text) {
 
 infer::Hints mentionedInputs(const ReportText &Text) {
   constexpr size_t MostNumbers = 32;
-  infer::Hints Found{.Examples = readExamples(Text.lines())};
-  for (const auto &Launch :
-       findAll(Text.opening(), "([a-z_][a-z0-9_]*)(<[^<>]*>)? *<<<[^,>]*, *([0-9]{1,4}) *[,>]"))
-    if (auto Threads = static_cast<uint32_t>(std::stoi(Launch[3])))
-      Found.Blocks.emplace_back(Launch[1], launch::Dim3{Threads, 1, 1});
+  infer::Hints Found{.Examples = readExamples(Text.lines()), .Blocks = mentionedBlocks(Text)};
   // An argument in a call, or a value that a sentence gives a name.
   for (const auto &Number :
        findAll(Text.opening(), "([(=]|, |with |input |is ) *(-?(0x[0-9a-f]{1,16}|[0-9]{1,20}))[ul]*"

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -62,6 +63,28 @@ bool promiseDefinedResult(Function &First, Function &Second) {
     return false;
   First.addRetAttr(Attribute::NoUndef);
   Second.addRetAttr(Attribute::NoUndef);
+  return true;
+}
+
+bool returnBitsOfFloats(Function &F) {
+  Type *Floats = F.getReturnType();
+  if (!Floats->getScalarType()->isIEEELikeFPTy() || F.isVarArg() || !F.use_empty())
+    return false;
+  Type *Bits =
+      Floats->getWithNewType(Type::getIntNTy(F.getContext(), Floats->getScalarSizeInBits()));
+  Function *Outer = Function::Create(FunctionType::get(Bits, F.getFunctionType()->params(), false),
+                                     Function::ExternalLinkage, "", F.getParent());
+  Outer->takeName(&F);
+  F.setName(Outer->getName() + ".float");
+  IRBuilder<> B(BasicBlock::Create(F.getContext(), "", Outer));
+  CallInst *Call = B.CreateCall(&F, to_vector_of<Value *>(make_pointer_range(Outer->args())));
+  Call->setCallingConv(F.getCallingConv());
+  for (const Argument &P : F.args()) {
+    AttrBuilder Promised(F.getContext(), F.getAttributes().getParamAttrs(P.getArgNo()));
+    Call->addParamAttrs(P.getArgNo(), Promised);
+    Outer->addParamAttrs(P.getArgNo(), Promised.removeAttribute(Attribute::Returned));
+  }
+  B.CreateRet(B.CreateBitCast(Call, Bits));
   return true;
 }
 

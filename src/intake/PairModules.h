@@ -23,6 +23,11 @@ const char *uncheckedPromiseOf(const llvm::Function &F);
 /// were.
 bool promiseDefinedResult(llvm::Function &First, llvm::Function &Second);
 
+/// Any NaN passes for any other, though only arithmetic may change its sign or payload. So a
+/// function that returns floats is put behind one of its name that returns their bits. Returns
+/// whether it was.
+bool returnBitsOfFloats(llvm::Function &F);
+
 /// A run gives an undef one value for all its uses. This makes each use choose for itself, which
 /// leaves only behaviours that the function had.
 void separateUsesOfUndef(llvm::Function &F);

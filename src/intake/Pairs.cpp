@@ -237,8 +237,12 @@ std::vector<Pair> findPairs(const ReportText &Text, llvm::ArrayRef<Definition> F
   return Named;
 }
 
-bool isRefuted(const ReportText &Text, const Pair &P) {
-  return isFollowedBy(Text, P, "doesn't verify");
+bool isRefuted(const ReportText &Text, const Pair &P, bool IsOnly) {
+  return isFollowedBy(Text, P, "doesn't verify") ||
+         (IsOnly && mentions(Text.opening(), "alive") &&
+          mentions(Text.opening(),
+                   "(n't|not|fails?|failed)( to)?( pass)?( the)? verif|"
+                   "alive2? (rejects|refutes)|ERROR: (Value|Target|Source|Mismatch)"));
 }
 
 } // namespace culprit::intake

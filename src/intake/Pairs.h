@@ -26,7 +26,7 @@ std::string partnerOf(llvm::StringRef Name);
 std::vector<Pair> findPairs(const ReportText &Text, llvm::ArrayRef<Definition> Functions,
                             llvm::ArrayRef<CompileCommand> Commands);
 
-/// Whether Alive2's verdict against the pair follows it.
-bool isRefuted(const ReportText &Text, const Pair &P);
+/// Whether Alive2's verdict against the pair follows it or, for the only pair, stands anywhere.
+bool isRefuted(const ReportText &Text, const Pair &P, bool IsOnly);
 
 } // namespace culprit::intake

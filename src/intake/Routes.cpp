@@ -32,8 +32,7 @@ public:
     if (std::optional<Variant> Passes = oracle::withDefaultPasses(Base))
       add(*Passes);
     if (Anywhere)
-      for (Variant &Other : blame::otherVariants(O, For.Case, Base))
-        add(std::move(Other));
+      addOthers();
     return std::move(Plan);
   }
 
@@ -49,6 +48,18 @@ private:
     V.Optional = Optional;
     if (Planned.insert(toArguments(Resolved)).second)
       Plan.Variants.push_back(std::move(V));
+  }
+
+  void addOthers() {
+    for (Variant &Other : blame::otherVariants(O, For.Case, Base)) {
+      // No compiler of a source hands its back end what the front end made, except at -O0.
+      if (For.IsSource && Target != Family::Spir && !settlesRoute(Base) &&
+          Other.Oracle != backend::InterpreterOracle)
+        Other.Passes = Plan.Variants.front().Passes.value_or("default<O2>");
+      if (Other.Cpu != Base.Cpu)
+        Plan.FirstOtherCpu = std::min(Plan.FirstOtherCpu, Plan.Variants.size());
+      add(std::move(Other));
+    }
   }
 
   /// The installed ones that the report names, then the newest, then the others.
@@ -107,7 +118,8 @@ private:
       return V;
     }
     // An OpenCL runtime compiles a source itself, whatever compiled the host's code.
-    if (Target == Family::Spir && For.IsSource && !C.TranslatesToSpirv && C.Triple.empty())
+    if (Target == Family::Spir && For.IsSource && !C.TranslatesToSpirv &&
+        (C.Triple.empty() || !SameTarget))
       return std::nullopt;
     Take(V.LlcFlags, C.LlcFlags);
     if (Target != Family::Spir)
@@ -167,13 +179,38 @@ private:
   }
 
   /// AMD's OpenCL driver is LLVM's back end, which the runtime here may not be.
-  void addVendorsCompiler() {
+  void addVendorsCompiler(const std::string &Level) {
     Variant V = Base;
     V.Oracle = "amdgpu-emu";
-    V.Passes = "default<O3>";
+    V.Passes = "default<" + (Level.empty() ? "O3" : Level) + ">";
     V.Cpu = V.Cpu.empty() ? mentionedGpu(From.Text, Family::Amdgpu) : V.Cpu;
-    if (!V.Cpu.empty() || mentions(From.Text.headline(), "rocm|amdgpu|radeon"))
+    if (V.Cpu.starts_with("gfx") || mentions(From.Text.headline(), "rocm|amdgpu|radeon") ||
+        mentions(From.Text.opening(), "amdgcn"))
       addInEachRelease(V);
+  }
+
+  /// With no command, the target, GPU, level and release that the report names make its route.
+  void addDescribed(const std::string &Level, bool NamesPass) {
+    Variant V = Base;
+    V.Cpu = V.Cpu.empty() ? mentionedCpu() : V.Cpu;
+    if (For.IsSource && Target != Family::Spir)
+      V.Passes = "default<" + (Level.empty() ? "O2" : Level) + ">";
+    bool RunsLlc = Target != Family::Spir && Target != Family::Air;
+    if (RunsLlc && !isForeign() && (Level == "O1" || Level == "O3"))
+      V.LlcFlags = {"-" + Level};
+    bool AboutBackEnd = isForeign() && !NamesPass && !mentionedTriple(From.Text).empty();
+    addInEachRelease(AboutBackEnd ? withCodeGenerator(V) : V);
+    Plan.Reported = Plan.Variants.size();
+    if (RunsLlc && mentions(From.Text.headline(), "global[- ]?isel|\\bgisel")) {
+      V.LlcFlags = {"-global-isel"};
+      addInEachRelease(withCodeGenerator(V));
+    }
+    // Alone, this level is as often the one that works as the one that fails.
+    if (RunsLlc && Level.empty() && mentions(From.Text.headline(), "-O0\\b")) {
+      V.Passes.reset();
+      V.LlcFlags = {"-O0"};
+      addInEachRelease(withCodeGenerator(V));
+    }
   }
 
   void addReported() {
@@ -181,25 +218,16 @@ private:
     if (!From.IsProse || !Anywhere || !Base.Oracle.empty())
       return;
     std::optional<std::string> Pipeline = pipelineNamedIn(From.Text.headline());
+    std::string Level = mentionedLevel(From.Text);
+    if (For.IsSource && Target == Family::Spir) {
+      addVendorsCompiler(Level);
+      Plan.Reported = Plan.Reported ? Plan.Reported : Plan.Variants.size();
+    }
     if (!Plan.Reported && !For.Against) {
-      // With no command, the target, the GPU and the release that the report names make its route.
-      Variant V = Base;
-      V.Cpu = V.Cpu.empty() ? mentionedCpu() : V.Cpu;
-      std::string Level = mentionedLevel(From.Text);
-      if (For.IsSource && Target != Family::Spir)
-        V.Passes = "default<" + (Level.empty() ? "O2" : Level) + ">";
-      bool AboutBackEnd = isForeign() && !Pipeline && !mentionedTriple(From.Text).empty();
-      addInEachRelease(AboutBackEnd ? withCodeGenerator(V) : V);
-      Plan.Reported = Plan.Variants.size();
-      if (mentions(From.Text.headline(), "global[- ]?isel|\\bgisel") && Target != Family::Spir) {
-        V.LlcFlags = {"-global-isel"};
-        addInEachRelease(withCodeGenerator(V));
-      }
-      if (!Pipeline && !For.IsSource && !Level.empty())
+      addDescribed(Level, Pipeline.has_value());
+      if (!Pipeline && !Level.empty())
         Pipeline = "default<" + Level + ">";
     }
-    if (For.IsSource && Target == Family::Spir)
-      addVendorsCompiler();
     if (Pipeline || For.Against) {
       Variant V = Base;
       V.Oracle = backend::InterpreterOracle;

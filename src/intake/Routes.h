@@ -10,6 +10,8 @@ struct RoutePlan {
   /// So many of the first are the report's first command, under one release after another. With
   /// none, the first variant is the user's.
   size_t Reported = 0;
+  /// From here on, the variants only repeat earlier ones for other CPUs.
+  size_t FirstOtherCpu = SIZE_MAX;
   std::vector<std::string> Notes; ///< What was taken from the report, and what was not.
 };
 

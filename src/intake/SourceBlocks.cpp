@@ -1,5 +1,6 @@
 #include "SourceBlocks.h"
 
+#include "Markup.h"
 #include "culprit/support/Text.h"
 
 #include <fmt/format.h>
@@ -14,7 +15,8 @@ namespace {
 
 using CodeLines = std::vector<std::string>;
 
-constexpr const char *OpenclKernel = "(\\bkernel|__kernel)[ \t\n]+(__attribute__|void\\b)";
+constexpr const char *OpenclKernel = "(\\bkernel|__kernel)[ \t\n]+(__attribute__|void\\b)|"
+                                     "\\bvoid[ \t]+(__)?kernel[ \t]+[a-z_][a-z0-9_]*[ \t]*[(]";
 
 std::optional<Language> languageOf(const Block &B, const std::string &Code,
                                    const ReportText &Text) {
@@ -55,9 +57,44 @@ std::string unquoted(StringRef Line) {
   return Text;
 }
 
-/// OpenCL's host programs hold their kernels in strings. Leaves any other code as it is.
-std::string kernelOutOfHostCode(const std::string &Code) {
-  size_t Kernel = Code.find(findAll(Code, OpenclKernel)[0][0]);
+const char *kernelMark(Language Kind) {
+  return Kind == Language::OpenCl ? OpenclKernel : "__global__";
+}
+
+/// Whatever language quotes them, the kernels can be told by their braces.
+std::string kernelsOnly(const std::string &Code, Language Kind) {
+  std::string Text;
+  StringRef Rest = Code;
+  for (const auto &Mark : findAll(Code, kernelMark(Kind))) {
+    size_t Start = Rest.find(Mark[0]), End = Rest.find('{', Start);
+    for (int Depth = 1; Depth && End != StringRef::npos;)
+      if (End = Rest.find_first_of("{}", End + 1); End != StringRef::npos)
+        Depth += Rest[End] == '{' ? 1 : -1;
+    if (End == StringRef::npos)
+      break;
+    Text.append(Rest.take_front(Start).count('\n'), '\n').append(Rest.slice(Start, End + 1));
+    Rest = Rest.substr(End + 1);
+  }
+  return replaceAll(replaceAll(std::move(Text), "\\n\\\n", "\n"), "\\\n", "\n");
+}
+
+/// A template has no code until it is used, and its launch may not have been pasted.
+std::string usesOfTemplates(const std::string &Code) {
+  std::string Uses;
+  for (const auto &Found :
+       findAll(Code, "template *< *(typename|class) +[a-z0-9_]+ *>[ \t\n]*__global__[ \t\n]+void[ "
+                     "\t\n]+([a-z0-9_]+)"))
+    if (findAll(Code, "\\b" + Found[2] + "\\b").size() == 1)
+      Uses += fmt::format("\nvoid *culprit_{0}() {{ return (void *){0}<float>; }}", Found[2]);
+  return Uses;
+}
+
+/// Programs that compile at run time hold their kernels in strings. Leaves any other code as it is.
+std::string kernelOutOfHostCode(const std::string &Code, Language Kind) {
+  auto Marks = findAll(Code, kernelMark(Kind));
+  if (Marks.empty())
+    return Code;
+  size_t Kernel = Code.find(Marks[0][0]);
   StringRef Before = StringRef(Code).take_front(Kernel);
   auto Between = [&](size_t Start, size_t End) {
     return std::string(Before.take_front(Start).count('\n'), '\n') +
@@ -73,7 +110,8 @@ std::string kernelOutOfHostCode(const std::string &Code) {
       return Between(Open + 1, Close);
   }
   size_t First = Before.count('\n');
-  if (!Before.substr(Before.rfind('\n') + 1).contains('"'))
+  if (StringRef Start = Before.substr(Before.rfind('\n') + 1);
+      (Start.count('"') - Start.count("\\\"")) % 2 == 0)
     return Code;
   CodeLines Lines = split(Code, '\n');
   auto Continues = [&](size_t I) { return I < Lines.size() && trim(Lines[I]).starts_with('"'); };
@@ -185,17 +223,20 @@ std::vector<std::string> readingsOf(const ReportText &Text, const Block &B, std:
                                     Language Kind) {
   std::vector<std::string> Readings;
   auto Add = [&](const std::string &Source, bool WithIncludes = true) {
-    std::string Reading = withSystemIncludesOnly(Source, WithIncludes);
+    // OpenCL C has no headers, so those are the host's.
+    std::string Reading = withSystemIncludesOnly(Source, WithIncludes && Kind != Language::OpenCl);
     if (!trim(Reading).empty() && !llvm::is_contained(Readings, Reading))
       Readings.push_back(std::move(Reading));
   };
   auto All = [](StringRef) { return true; };
   bool HasHost = Kind == Language::Cuda || Kind == Language::Hip;
+  if (HasHost || Kind == Language::OpenCl)
+    Code = kernelOutOfHostCode(Code, Kind);
+  if (std::string Uses = HasHost ? usesOfTemplates(Code) : ""; !Uses.empty())
+    Add(declarationsOnly(Code, isForDevice) + Uses, false);
   // The host's code and its headers take seconds, and only a template needs its launch.
   if (HasHost && !mentions(Code, "template *<[^;{]*__global__"))
     Add(declarationsOnly(Code, isForDevice), false);
-  if (Kind == Language::OpenCl)
-    Code = kernelOutOfHostCode(Code);
   if (B.Fenced)
     Add(Code);
   Add(declarationsOnly(Code, All));
@@ -203,6 +244,8 @@ std::vector<std::string> readingsOf(const ReportText &Text, const Block &B, std:
     Add(declarationsOnly(Code, isForDevice), false);
   if (B.Fenced)
     Add(declarationsOnly(withEarlierFences(Text, B, Code), HasHost ? isForDevice : +All), !HasHost);
+  if (HasHost || Kind == Language::OpenCl)
+    Add(kernelsOnly(Code, Kind), false);
   // An excerpt leaves out the pragmas at the top of its file.
   if (Kind == Language::OpenCl && mentions(Code, "\\bhalf(2|3|4|8|16)?\\b") && !Readings.empty())
     Readings.push_back("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#line 1\n" + Readings[0]);
@@ -216,8 +259,10 @@ std::vector<SourceBlock> findSources(const ReportText &Text) {
   std::vector<SourceBlock> Kernels, Programs;
   for (const Block &B : Text.blocks()) {
     std::string Code = Text.alone(B);
-    std::optional<Language> Kind =
-        Code.size() - B.First <= MostBytes ? languageOf(B, Code, Text) : std::nullopt;
+    if (Code.size() - B.First > MostBytes)
+      continue;
+    Code = withoutMargin(Code);
+    std::optional<Language> Kind = languageOf(B, Code, Text);
     if (!Kind)
       continue;
     if (SourceBlock Found{B.First, *Kind, readingsOf(Text, B, Code, *Kind)};

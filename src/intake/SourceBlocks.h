@@ -10,8 +10,8 @@ struct SourceBlock {
   size_t Line = 0;
   capture::Language Language = capture::Language::C;
   /// To be compiled in turn until one works: as pasted, without what is not code, without the
-  /// host's code, and with the fences before it. Each line keeps its number, and none includes a
-  /// file by its path.
+  /// host's code, with the fences before it, and only the kernels. Each line keeps its number, and
+  /// none includes a file by its path.
   std::vector<std::string> Readings;
 };
 

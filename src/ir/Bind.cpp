@@ -215,9 +215,8 @@ Function &findKernel(const Module &M, const std::string &Name) {
   if (Found.size() == 1)
     return *Found[0];
   if (Name.empty() || !Found.empty())
-    throw inputError("no-kernel", "cannot tell which function to run; set \"kernel\" in the launch "
-                                  "file to one of " +
-                                      listed(Found.empty() ? All : Found));
+    throw inputError("no-kernel",
+                     "cannot tell which function to run of " + listed(Found.empty() ? All : Found));
   std::string Hint = suggestion(Name, namesOf(All));
   throw inputError(
       "no-kernel",

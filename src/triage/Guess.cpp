@@ -18,6 +18,7 @@ namespace culprit::triage {
 namespace {
 
 constexpr unsigned TrialsPerRoute = 600, TrialsPerPair = 2000;
+constexpr size_t BriefLaunches = 24;
 /// Observations per variant that may go into finding the launches of a batch that cannot be judged.
 constexpr unsigned MostSplits = 8;
 /// Of variables that are not saved, a batch compares only what its last launch leaves. Then so many
@@ -88,6 +89,7 @@ public:
   }
 
   const ir::Case &found() const { return Case; }
+  size_t size() const { return All.size(); }
 
 private:
   /// Given no launch, it only compiles.
@@ -198,9 +200,7 @@ Guess searchLaunches(oracle::Oracle &O, ir::Case C, const GuessOptions &Options,
       llvm::append_range(Candidates, inferFor(C, Options));
     } catch (const Error &Failure) {
       Diagnostic Reason = Failure.diagnostic();
-      Reason.Message =
-          "no launch could be inferred: " +
-          replaceAll(Reason.Message, "set \"kernel\" in the launch file", "set --kernel");
+      Reason.Message = "no launch could be inferred: " + Reason.Message;
       if (Options.Variants.empty() || (OtherKernel && Failure.verdict() == Verdict::Error))
         throw Error(Failure.verdict(), Reason);
       C.Notes.push_back(Reason.Message);
@@ -211,15 +211,20 @@ Guess searchLaunches(oracle::Oracle &O, ir::Case C, const GuessOptions &Options,
   Result.Case.HasLaunch = !Candidates.empty();
   Result.Case.Launch = Candidates.empty() ? launch::Launch() : Candidates.front();
   size_t Count = Candidates.size();
-  LaunchSearch Search(O, C, std::move(Candidates));
+  std::optional<LaunchSearch> Brief;
+  if (Options.FirstBrief < Options.Variants.size() && Count > BriefLaunches &&
+      launch::volume(Candidates.front().Main.Block) > 1)
+    Brief.emplace(O, C, std::vector(Candidates.begin(), Candidates.begin() + BriefLaunches));
+  LaunchSearch Thorough(O, C, std::move(Candidates));
   for (const oracle::Variant &V : Options.Variants) {
     if (interrupted())
       break;
+    LaunchSearch &Search = Brief && Result.Tried.size() >= Options.FirstBrief ? *Brief : Thorough;
     oracle::Answer Next{V};
     try {
       Next.Variant = O.resolve(Result.Case, V);
-      P.status(
-          fmt::format("trying {} with {}", plural(Count, "input"), report::describeRoute(Next)));
+      P.status(fmt::format("trying {} with {}", plural(Search.size(), "input"),
+                           report::describeRoute(Next)));
       Next.Obs = Search.run(V);
     } catch (const Error &Refusal) {
       if (!V.Optional)

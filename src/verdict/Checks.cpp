@@ -24,6 +24,7 @@ constexpr Check Checks[] = {
     {checkMissingConvergent, WrongRun, Depth::Search},
     {checkOtherGroups, Mismatch, Depth::Full},
     {checkGuessedArguments, WrongRun | Hang, Depth::Search},
+    {checkGuessedSubgroups, WrongRun | Hang, Depth::Search},
     {checkHiddenGlobal, WrongRun, Depth::Search},
     {checkConstructors, WrongRun, Depth::Search},
     {checkReservedName, WrongRun, Depth::Search},

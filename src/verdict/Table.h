@@ -11,6 +11,7 @@ MaybeObjection checkBrokenPromise(CheckContext &C);
 MaybeObjection checkMissingConvergent(CheckContext &C);
 MaybeObjection checkOtherGroups(CheckContext &C);
 MaybeObjection checkGuessedArguments(CheckContext &C);
+MaybeObjection checkGuessedSubgroups(CheckContext &C);
 MaybeObjection checkHiddenGlobal(CheckContext &C);
 MaybeObjection checkConstructors(CheckContext &C);
 MaybeObjection checkReservedName(CheckContext &C);

@@ -92,6 +92,16 @@ TEST_F(BugReport, APairKeepsItsCallsAndItsDefinedness) {
   EXPECT_EQ(Gains("writeonly"), "match");
 }
 
+TEST_F(BugReport, APairKeepsTheSignOfANanThatNoArithmeticTouched) {
+  const std::string Negated = "%r = fneg float %x ret float %r";
+  const std::string Subtracted = "%r = fsub float -0.0, %x ret float %r";
+  EXPECT_EQ(pair("float @(float %x)", Subtracted, Negated), "match");
+  EXPECT_EQ(pair("float @(float %x)", "ret float %x",
+                 "%n = fneg float %x %c = fcmp uno float %x, 0.0 "
+                 "%r = select i1 %c, float %n, float %x ret float %r"),
+            "mismatch");
+}
+
 TEST_F(BugReport, APairThatMayBeUndefinedUnseenIsNotAccused) {
   EXPECT_NE(pair("dereferenceable(4) ptr @()", "%p = alloca i32 ret ptr %p", "unreachable"),
             "mismatch");
@@ -112,6 +122,9 @@ TEST_F(BugReport, APairThatAliveRefutesIsNoMatch) {
   EXPECT_EQ(
       answer("diff", Function + "=>\n" + Function + "Transformation doesn't verify!\n")["verdict"],
       "inconclusive");
+  EXPECT_EQ(answer("diff", "Alive2 does not verify this:\n```\ndefine i1 @src() {\n  ret i1 0\n}\n"
+                           "define i1 @tgt() {\n  ret i1 0\n}\n```\n")["verdict"],
+            "inconclusive");
 }
 
 TEST_F(BugReport, AVariableIsComparedAfterEveryInput) {
@@ -239,6 +252,56 @@ int main() {
   Json Raced = answer("run", replaceAll(replaceAll(Kernel, "API", "cuda"), "RACE", "p[0].x += 1;"));
   EXPECT_EQ(Raced["verdict"], "inconclusive");
   EXPECT_THAT(Raced.dump(), HasSubstr("race"));
+}
+
+std::string openclKernel(const std::string &Body) {
+  return "```\nkernel void k(global int *p) {\n  int i = get_global_id(0);\n  " + Body +
+         "\n}\n```\n";
+}
+
+TEST_F(BugReport, AKernelThatWorksDoesNotSpeakForOneThatRaces) {
+  Json Result = answer("diff", openclKernel("p[i] = i;") + "But not so:\n" +
+                                   openclKernel("p[i] = p[i + 1] + 1;"));
+  EXPECT_EQ(Result["verdict"], "inconclusive");
+  EXPECT_THAT(Result["diagnostic"].dump(), HasSubstr("issue1.md:11:"));
+}
+
+TEST_F(BugReport, ItsSourceLinesAreShownAndReachNoCompiler) {
+  const std::string Program = "int a[2], i = 1;\nint main() {\n  return a[i];\n}\n";
+  EXPECT_THAT(answer("run", replaceAll(Program, "1", "2"), {}, ".c")["diagnostic"].dump(),
+              HasSubstr("issue1.c:3:10"));
+  answer("diff", Program, {"--passes=verify", "--keep-files", Dir / "kept"}, ".c");
+  for (const fs::directory_entry &File : fs::recursive_directory_iterator(Dir / "kept"))
+    if (File.path().extension() == ".ll")
+      EXPECT_THAT(readFile(File), testing::Not(HasSubstr("!dbg"))) << File;
+}
+
+TEST_F(BugReport, AnAmdGpuOrALevelInItsTitleChoosesTheRoute) {
+  auto Route = [&](const std::string &Text) {
+    return answer("triage", Text, {"--llvm", "22"})["variants"][0]["options"].dump();
+  };
+  EXPECT_THAT(Route("# Wrong on an RX 6800 at -O1\n" + openclKernel("if (!i) *p = 1;")),
+              testing::AllOf(HasSubstr("amdgpu-emu"), HasSubstr("gfx1030"), HasSubstr("<O1>")));
+  EXPECT_THAT(Route("# Wrong code at -Os\n```\nint main() { return 0; }\n```\n"),
+              HasSubstr("default<Os>"));
+}
+
+TEST_F(BugReport, SubGroupsGetASizeThatAccusesNoDevice) {
+  const std::string Text = openclKernel("p[i] = sub_group_reduce_add(i);");
+  EXPECT_EQ(answer("diff", Text, {"--oracle", "interp"})["verdict"], "match");
+  EXPECT_EQ(Json::parse(readFile(Dir / "issue1.json"))["subgroup_size"], 32);
+}
+
+TEST_F(BugReport, ATemplateNeedsNoLaunchAndAShuffleOnlyItsSourcesValue) {
+  EXPECT_EQ(answer("run", R"(```
+template <typename T> __global__ void k(T *p) {
+  T v;
+  if (threadIdx.x % 32 == 0)
+    v = 7;
+  p[threadIdx.x] = __shfl_sync(~0u, v, 0);
+}
+```)")["verdict"],
+            "ok");
 }
 
 TEST_F(BugReport, WithNoCodeItSaysHowToGetSome) {

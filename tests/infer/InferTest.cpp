@@ -41,6 +41,15 @@ TEST(Infer, SizesAndTypesBuffersByTheirAccesses) {
   EXPECT_EQ(G.Result.Counts.Exact, 1U);
 }
 
+TEST(Infer, GivesOneThreadToAKernelWhoseThreadsWouldAllDoTheSame) {
+  auto Threads = [](const std::string &Update) {
+    return launch::volume(guess("define ptx_kernel void @k(ptr %p) {\n" + Update + "\nret void\n}")
+                              .Launch.Main.Block);
+  };
+  EXPECT_EQ(Threads("store i32 1, ptr %p"), 1U);
+  EXPECT_GT(Threads("atomicrmw add ptr %p, i32 1 monotonic"), 1U);
+}
+
 TEST(Infer, KeepsWhatAParameterPromises) {
   Guessed G =
       guess("define void @f(ptr dereferenceable(40) %out) { store i32 1, ptr %out ret void }");

@@ -1,6 +1,7 @@
 // What is taken from the text of a report, before anything is compiled.
 #include "Commands.h"
 #include "Markup.h"
+#include "MentionedLaunches.h"
 #include "Mentions.h"
 #include "Pairs.h"
 #include "SourceBlocks.h"
@@ -63,6 +64,16 @@ TEST(Commands, TakeNothingThatLoadsOrWritesAFile) {
 TEST(Commands, AreNotFoundInProseOrInALink) {
   EXPECT_THAT(findCommands(split("We opt out of llc here.\nclang foo.c foo.s && ./a.out", '\n')),
               IsEmpty());
+}
+
+TEST(Commands, ThatStopAtIrChooseNoBackEnd) {
+  CompileCommand C = onlyCommand("clang -O3 -S -emit-llvm a.c");
+  EXPECT_EQ(C.Passes, "default<O3>");
+  EXPECT_FALSE(C.GeneratesCode);
+  C = onlyCommand("clang -O3 -Xclang -disable-llvm-passes -emit-llvm a.c -o - | opt -passes=gvn");
+  EXPECT_EQ(C.Passes, "gvn");
+  EXPECT_THAT(C.LlcFlags, IsEmpty());
+  EXPECT_EQ(onlyCommand("clang -O2 -mllvm -disable-llvm-optzns a.c").Passes, std::nullopt);
 }
 
 TEST(Commands, ThatOnlyGiveTheRightAnswerComeLast) {
@@ -183,6 +194,48 @@ TEST(Mentions, GiveTheTargetTheGpuAndTheInputs) {
   EXPECT_EQ(std::get<launch::Arg::List>(Hints.Examples.at(0).at(1).Value).Items.size(), 2U);
 }
 
+TEST(Mentions, TellALevelFromOtherWords) {
+  EXPECT_EQ(mentionedLevel(ReportText("Right at -O0, wrong at `O3`")), "O3");
+  EXPECT_EQ(mentionedLevel(ReportText("| OS | Linux |, import os, -o1")), "");
+}
+
+TEST(Mentions, GiveTheShapeOfABlockThroughNames) {
+  auto Shape = [](const std::string &Text) {
+    auto Found = mentionedBlocks(ReportText(Text));
+    return Found.size() == 1 && Found[0].first == "k" ? Found[0].second : launch::Dim3{0, 0, 0};
+  };
+  EXPECT_THAT(Shape("k<<< (n + 9) / 10, 10 >>>(p);"), ElementsAre(10, 1, 1));
+  EXPECT_THAT(Shape("#define T 512 // each\nint t = T, T2 = 3;\nk<float><<<g, t, 0, s>>>();"),
+              ElementsAre(512, 1, 1));
+  EXPECT_THAT(Shape("const int W = 8;\ndim3 b(W, 4);\nk<<<dim3(2, 2), b>>>();"),
+              ElementsAre(8, 4, 1));
+  EXPECT_THAT(Shape("hipLaunchKernelGGL((k<int>), dim3(4), dim3(96u), 0, 0, p);"),
+              ElementsAre(96, 1, 1));
+  for (const char *Unknown : {"int t = n / 2; k<<<1, t>>>();", "int a = b, b = a; k<<<1, a>>>();"})
+    EXPECT_THAT(Shape(Unknown), ElementsAre(0, 0, 0)) << Unknown;
+}
+
+TEST(Markup, OfPromptsNumbersAndPatchesGoes) {
+  for (const char *Code : {"[repl]$ int f() {\n[repl]! ?   g();\n[repl]! ? }",
+                           " 9 | int f() {\n10 |   g();\n11 | }", "+int f() {\n+  g();\n+}"})
+    EXPECT_EQ(withoutMargin(Code), "int f() {\n  g();\n}") << Code;
+  const std::string Sum = "int f() {\n  return\n  1 \n+ 2;\n}";
+  EXPECT_EQ(withoutMargin(Sum), Sum);
+}
+
+TEST(Sources, AreKnownHoweverTheKernelIsDeclaredOrQuoted) {
+  auto First = [](const std::string &Code) {
+    SourceBlock Found = findSources(ReportText("```\n" + Code + "\n```")).at(0);
+    return std::pair(Found.Language, std::string(trim(Found.Readings.front())));
+  };
+  const std::string OpenCl = "void kernel k(global int *p) { *p = 1; }";
+  EXPECT_THAT(First(OpenCl), testing::Pair(capture::Language::OpenCl, OpenCl));
+  const std::string Cuda = "extern \"C\" __global__ void kernel(int *p) { *p = 1; }";
+  EXPECT_THAT(First(Cuda), testing::Pair(capture::Language::Cuda, Cuda));
+  EXPECT_THAT(First("k = RawKernel(r'''" + Cuda + "''', 'kernel')"),
+              testing::Pair(capture::Language::Cuda, Cuda));
+}
+
 TEST(Sources, AreCutOutOfWhatStandsRoundThem) {
   auto Last = [](const std::string &Text) {
     return std::string(trim(findSources(ReportText(Text)).at(0).Readings.back()));
@@ -193,7 +246,14 @@ TEST(Sources, AreCutOutOfWhatStandsRoundThem) {
   EXPECT_EQ(Last("```c\nconst char *s =\n  \"" + Kernel + "\\n\";\nint main() {}\n```"), Kernel);
   EXPECT_EQ(Last("It's wrong.\n% cat a.c\nint main() {\n\n  return 0;\n}\n% ./a.out"),
             "int main() {\n\n  return 0;\n}");
-  EXPECT_THAT(Last("```c\n#define N 4\n```\nand\n```c\n" + Kernel + "\n```"), HasSubstr("N 4"));
+  EXPECT_EQ(Last("```jl\nusing CL\nconst k = \"\n" + Kernel + "\n\"\nrun(k)\n```"), Kernel);
+  EXPECT_THAT(findSources(ReportText("```c\n#define N 4\n```\nand\n```c\n" + Kernel + "\n```"))
+                  .at(0)
+                  .Readings,
+              testing::Contains(HasSubstr("N 4")));
+  EXPECT_THAT(
+      findSources(ReportText("```c\n#include <CL/cl.h>\n" + Kernel + "\n```")).at(0).Readings,
+      testing::Each(Not(HasSubstr("include"))));
   EXPECT_EQ(trim(findSources(
                      ReportText("```\n__global__ void k() {}\nint main() { thrust::sort(); }\n```"))
                      .at(0)

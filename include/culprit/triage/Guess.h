@@ -11,6 +11,8 @@ struct GuessOptions {
   std::string Kernel; ///< Empty: the launch's, or else the module's only one.
   /// Each gets the same launches, until one shows a bug. With none, the best launch is taken.
   std::vector<oracle::Variant> Variants;
+  /// From this variant on, a kernel of many threads gets only its best few launches.
+  size_t FirstBrief = SIZE_MAX;
   infer::Hints Hints;
   /// Keep to the case's own launch even if that was inferred.
   bool KeepsLaunch = false;

@@ -40,6 +40,8 @@ extern "C" __device__ void free(void *) noexcept;
 
 #define __align__(N) __attribute__((aligned(N)))
 #define CULPRIT_DEVICE static __device__ __forceinline__
+/// A lane that is no shuffle's source may pass a variable that it never set.
+#define CULPRIT_UNSET __attribute__((maybe_undef))
 #define CULPRIT_BOTH __host__ __device__ __forceinline__
 
 extern "C" __device__ int printf(const char *, ...);

@@ -11,7 +11,8 @@ CULPRIT_CONVERT(blockDim)
 CULPRIT_CONVERT(gridDim)
 
 #define CULPRIT_SHUFFLE(Name, Mode, Clamp)                                                         \
-  template <class T> CULPRIT_DEVICE T Name(unsigned Mask, T Value, int Lane, int Width = 32) {     \
+  template <class T>                                                                               \
+  CULPRIT_DEVICE T Name(unsigned Mask, T Value CULPRIT_UNSET, int Lane, int Width = 32) {          \
     return culprit_shuffle(Value, [=](int Word) {                                                  \
       return __nvvm_shfl_sync_##Mode##_i32(Mask, Word, Lane, (32 - Width) << 8 | (Clamp));         \
     });                                                                                            \

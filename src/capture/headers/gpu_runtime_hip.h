@@ -45,6 +45,11 @@ CULPRIT_DEVICE void *memset(void *To, int Byte, size_t Size) {
   return __builtin_memset(To, Byte, Size);
 }
 
+extern "C" __device__ inline void __assert_fail(const char *, const char *, unsigned,
+                                                const char *) {
+  __builtin_trap();
+}
+
 CULPRIT_DEVICE void __syncthreads() {
   __builtin_amdgcn_fence(__ATOMIC_RELEASE, "workgroup");
   __builtin_amdgcn_s_barrier();
@@ -71,14 +76,16 @@ CULPRIT_DEVICE int __all(int Vote) { return __ballot(!Vote) == 0; }
 
 /// `Own` is the lane's place in its segment, and a source outside the segment is the lane itself.
 #define CULPRIT_SHUFFLE(Name, Source)                                                              \
-  template <class T> CULPRIT_DEVICE T Name(T Value, int Lane, int Width = warpSize) {              \
+  template <class T>                                                                               \
+  CULPRIT_DEVICE T Name(T Value CULPRIT_UNSET, int Lane, int Width = warpSize) {                   \
     int Own = __lane_id() & (Width - 1), From = Source;                                            \
     int Index = __lane_id() - Own + (From >= 0 && From < Width ? From : Own);                      \
     return culprit_shuffle(                                                                        \
         Value, [=](int Word) { return __builtin_amdgcn_ds_bpermute(Index << 2, Word); });          \
   }                                                                                                \
   template <class T>                                                                               \
-  CULPRIT_DEVICE T Name##_sync(unsigned long long, T Value, int Lane, int Width = warpSize) {      \
+  CULPRIT_DEVICE T Name##_sync(unsigned long long, T Value CULPRIT_UNSET, int Lane,                \
+                               int Width = warpSize) {                                             \
     return Name(Value, Lane, Width);                                                               \
   }
 CULPRIT_SHUFFLE(__shfl, Lane &(Width - 1))

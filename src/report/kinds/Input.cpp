@@ -57,7 +57,7 @@ std::span<const KindInfo> inputKinds() {
       {"no-common-target", "the variants or cases of a campaign are for different targets",
        "run one campaign for each target"},
       {"no-kernel", "the input holds no kernel, or several that could be meant",
-       "give the kernel's IR, and name the kernel with `--kernel`"},
+       "name one with the launch file's `kernel` key, or with `--kernel` if there is no such file"},
       {"no-program", "the program after `--` cannot be started",
        "check its path, and that it is executable"},
       {"no-target", "the IR has no target triple, and none can be inferred",
