@@ -5,10 +5,6 @@
 #include <string>
 #include <vector>
 
-namespace culprit {
-class Progress;
-} // namespace culprit
-
 namespace culprit::interp {
 
 /// Reaching one of these is `inconclusive`.
@@ -37,7 +33,6 @@ struct Options {
   /// Runs again, and slowly, to check the promises about memory that the first run leaves in doubt.
   bool AuditsPromises = false;
   OnRace Races = OnRace::Stop;
-  Progress *Status = nullptr; ///< Told how far a long run has come.
 };
 
 /// The user's `--rtol` and `--atol`.
