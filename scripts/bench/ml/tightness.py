@@ -40,6 +40,8 @@ class Launch:
 
 def diff(culprit: str, case: Path, oracle: str) -> Json:
     command = [culprit, "diff", str(case), "--oracle", oracle, "--json"]
+    if oracle == "interp":
+        command += ["--cpu", "sm_90"]
     answer: Json = json.loads(subprocess.run(command, capture_output=True).stdout)
     return answer
 

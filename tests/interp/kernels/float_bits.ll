@@ -146,6 +146,17 @@ define ptx_kernel void @no_chip_needs_libdevices_old_workarounds(ptr %out) {
   ret void
 }
 
+; out: 7
+define ptx_kernel void @nor_when_passes_have_made_them_a_switch(ptr %out) {
+  %arch = call i32 @__nvvm_reflect(ptr @arch)
+  switch i32 %arch, label %new [ i32 200, label %old  i32 350, label %old ]
+old:
+  ret void
+new:
+  store i32 7, ptr %out
+  ret void
+}
+
 define ptx_kernel void @a_newer_chip_has_to_be_named(ptr %out) {
   %arch = call i32 @__nvvm_reflect(ptr @arch) ; expect: unsupported-operation
   %ampere = icmp uge i32 %arch, 800

@@ -291,10 +291,11 @@ constexpr unsigned OldestArch = 500;
 
 /// Whether the answer is only compared with older chips, as libdevice does for their workarounds.
 bool onlyTellsOldChips(const CallBase &Call) {
-  return all_of(Call.users(), [](const User *U) {
-    const auto *Compare = dyn_cast<ICmpInst>(U);
-    const auto *With = Compare ? dyn_cast<ConstantInt>(Compare->getOperand(1)) : nullptr;
-    return With && With->getValue().ult(OldestArch);
+  auto IsOld = [](const ConstantInt *Arch) { return Arch && Arch->getValue().ult(OldestArch); };
+  return all_of(Call.users(), [&](const User *U) {
+    if (const auto *Switch = dyn_cast<SwitchInst>(U))
+      return all_of(Switch->cases(), [&](const auto &Case) { return IsOld(Case.getCaseValue()); });
+    return isa<ICmpInst>(U) && IsOld(dyn_cast<ConstantInt>(U->getOperand(1)));
   });
 }
 
