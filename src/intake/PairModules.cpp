@@ -39,6 +39,15 @@ const char *uncheckedPromiseOf(const Function &F) {
     if (P.hasByValAttr() && F.onlyReadsMemory() && any_of(P.users(), IsaPred<StoreInst>))
       return "stores to a `byval` copy, and promises not to write";
   }
+  for (const Instruction &I : instructions(F))
+    if (const auto *Load = dyn_cast<LoadInst>(&I);
+        Load && !F.getDataLayout().typeSizeEqualsStoreSize(Load->getType()) &&
+        any_of(instructions(F), [&](const Instruction &Other) {
+          const auto *Store = dyn_cast<StoreInst>(&Other);
+          return Store && Store->getPointerOperand() == Load->getPointerOperand() &&
+                 Store->getValueOperand()->getType() != Load->getType();
+        }))
+      return "loads a type that is no whole number of bytes from where it stores another";
   auto EndsAnObject = [](const Instruction &I) {
     const auto *Call = dyn_cast<CallBase>(&I);
     return isa<AllocaInst>(I) || (Call && Call->getCalledOperand()->getName() == "free");

@@ -103,6 +103,9 @@ TEST_F(BugReport, APairKeepsTheSignOfANanThatNoArithmeticTouched) {
 }
 
 TEST_F(BugReport, APairThatMayBeUndefinedUnseenIsNotAccused) {
+  EXPECT_NE(pair("i5 @(ptr %p)", "store i8 1, ptr %p %r = load i5, ptr %p ret i5 %r",
+                 "store i8 1, ptr %p ret i5 2"),
+            "mismatch");
   EXPECT_NE(pair("dereferenceable(4) ptr @()", "%p = alloca i32 ret ptr %p", "unreachable"),
             "mismatch");
   EXPECT_NE(
