@@ -66,7 +66,7 @@ def in_child(handler: Any, request: dict[str, Any], scratch: str) -> dict[str, A
             said = file.read()
         if code == 0:
             with open(answer, encoding="utf-8") as file:
-                result = dict(json.load(file))
+                result: dict[str, Any] = json.load(file)
         else:
             ending = f"was ended by {signal.Signals(-code).name}" if code < 0 else "failed"
             result = {"error": f"Triton {ending}: {said[:400].strip()}"}

@@ -70,6 +70,9 @@ define ptx_kernel void @k(ptr %out, ptr %a, ptr %b) {
   put("k.json", R"({"buffers": {"y": {"type": "i32", "values": [0]},
                                 "x": {"type": "i32", "values": [0]}}, "args": ["y", "x", "x"]})");
   EXPECT_EQ(culprit("diff k.ll")["verdict"], "invalid");
+  // The route that matched would warn of the same promise.
+  EXPECT_THAT(runCommand({{test::buildDir() / "culprit", "diff", Dir / "k.ll"}}).Errors,
+              testing::Not(testing::HasSubstr("warning:")));
 }
 
 TEST_F(Causes, TheFirstWrongSnapshotIsNamed) {
