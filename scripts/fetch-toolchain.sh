@@ -11,16 +11,18 @@ usage: ${0##*/} NAME VERSION
   NAME              such as   used as
   llvm              18        --llvm 18
   ptxas             12.6      --ptxas 12.6
+  nvcc              12.9      bin/nvcc, to build CUDA programs; needs g++
   nvvm              12.9      --nvvm 12.9; also brings libdevice
   pocl              7.1       --opencl-icd pocl-7.1
   intel-opencl      2026      --opencl-icd intel-opencl-2026
   triton            3.5.1     --over triton=3.5.1
-  triton-pytorch    3.6.0     the same, with a CPU PyTorch and pytest to run scripts
-  julia             1.10      for the tests of Culprit.jl
-  zig               0.15      the headers of macOS, for scripts/check-macos.sh
+  triton-pytorch    3.6.0     the same, with a CPU PyTorch and pytest
+  julia             1.10      bin/julia, for Culprit.jl
+  zig               0.15      macOS headers, for scripts/check-macos.sh
 
-A major version of LLVM comes from Debian where Debian has it. All else comes from conda-forge,
-through a micromamba, mamba or conda on the PATH, into $root/NAME-VERSION.
+A major version of LLVM comes from Debian where Debian has it. All else comes
+from conda-forge, through a micromamba, mamba or conda on the PATH, into
+$root/NAME-VERSION.
 Prints the folder. To remove a toolchain, delete that.
 EOF
 }
@@ -44,6 +46,7 @@ name=$1 version=$2
 case $name in
 llvm) packages=(llvm-tools) proof=bin/llc ;;
 ptxas) packages=(cuda-nvcc-tools) proof=bin/ptxas ;;
+nvcc) packages=(cuda-nvcc-impl) proof=bin/nvcc ;;
 nvvm) packages=(cuda-nvvm-impl cuda-nvvm-tools) proof=nvvm/lib64/libnvvm.so.4 ;;
 pocl) packages=(pocl-cpu) proof=etc/OpenCL/vendors ;;
 intel-opencl) packages=(intel-opencl-rt) proof=etc/OpenCL/vendors ;;
@@ -71,10 +74,17 @@ done
 
 from_debian() {
   local as_root=()
-  [[ $name == llvm ]] && apt-cache show "llvm-$version" &>/dev/null || return
+  [[ $name == llvm && $version != *.* ]] && command -v apt-get >/dev/null || return
   ((EUID == 0)) || as_root=(sudo)
+  # A new container has no package lists, so only asking for them can tell what Debian has.
+  if compgen -G '/var/lib/apt/lists/*_Packages*' >/dev/null; then
+    apt-cache show "llvm-$version" &>/dev/null || return
+  fi
+  # Old lists name files that the mirrors have dropped.
+  "${as_root[@]}" apt-get update -qq >&2 || true
+  apt-cache show "llvm-$version" &>/dev/null || return
   say "installing Debian's llvm-$version"
-  "${as_root[@]}" apt-get install -y --no-install-recommends "llvm-$version" >&2
+  "${as_root[@]}" apt-get install -y -qq --no-install-recommends "llvm-$version" >&2
 }
 
 if from_debian && [[ -e $debian_prefix/$proof ]]; then
