@@ -218,10 +218,8 @@ void Compilation::prepareText() {
   if (isBitcode(Code))
     return writeFor(Llvm.Major);
   std::string Name = Cpu == "native" ? llvm::sys::getHostCPUName().str() : Cpu;
-  Code = replaceAttribute(replaceAttribute(std::move(Code), "target-cpu", Name), "target-features",
-                          "");
-  if (ChangedIr)
-    setIr(Code);
+  // Stages that work on the module, as the linking of libraries does, must see this CPU too.
+  setIr(replaceAttribute(replaceAttribute(Code, "target-cpu", Name), "target-features", ""));
   std::erase_if(Trace.Artifacts, [](const Artifact &S) { return S.Part == Stage::Parser; });
   Trace.Artifacts.push_back({Stage::Parser, "input.ll", Code});
 }

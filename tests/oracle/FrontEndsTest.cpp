@@ -70,6 +70,16 @@ TEST(DeviceLibraries, MathsIsLinkedForEachWaveSizeAndRelease) {
     EXPECT_THAT(observe(C, std::string("--oracle amdgpu-emu ") + Options), matches()) << Options;
 }
 
+TEST(DeviceLibraries, AKernelThatNamesOneCpuIsLinkedAndCompiledForTheOneAskedFor) {
+  ir::Case C = amdgpuMap("%w = call float @__ocml_exp_f32(float %v)",
+                         R"(declare float @__ocml_exp_f32(float)
+                            attributes #0 = { "target-cpu"="gfx90a" "target-features"="+gfx90a-insts" })");
+  C.Ir = replaceAll(C.Ir, "%out) {", "%out) #0 {");
+  ASSERT_THAT(C.Ir, HasSubstr("%out) #0 {"));
+  for (const char *Cpu : {"gfx942", "gfx1100"})
+    EXPECT_THAT(observe(C, std::string("--oracle amdgpu-emu --cpu ") + Cpu), matches()) << Cpu;
+}
+
 TEST(DeviceLibraries, HipsFenceAndOpenClsFunctionsAreLinked) {
   ir::Case Hip = amdgpuMap(R"(call void @__atomic_work_item_fence(i32 0, i32 5, i32 2)
                               %w = fneg float %v)",
