@@ -79,7 +79,7 @@ private:
   std::string toolQuery(const std::string &AsTested) const {
     std::string Name = fs::path(AsTested).filename();
     Name = Name.substr(0, Name.rfind(fmt::format("-{}", Major)));
-    bool OfLlvm = Name == "opt" || Name == "llc" || Name.starts_with("llvm-") || Name == "ld.lld";
+    bool OfLlvm = Name == "opt" || Name == "llc" || Name.starts_with("llvm-");
     return quoteCommand({Name, AsTested, OfLlvm ? std::to_string(Major) : ""});
   }
 

@@ -190,6 +190,15 @@ TEST_F(SlowBrowser, TheHtmlReportRendersAndAsksForNothing) {
               Not(testing::ContainsRegex("<(script|img|link|iframe)|href=\"https?:|url\\([^#]")));
 }
 
+TEST_F(Triage, AnAmdgpuReproducerCompilesItsKernel) {
+  if (!findProgram("llc-22"))
+    GTEST_SKIP() << "llc-22 is not installed";
+  triage(test::corpusKernel("found/amdgpu-ctlz-of-byte-counts-word"),
+         {"--oracle", "amdgpu-emu", "--max-oracle-runs", "1"});
+  EXPECT_THAT(reproduce().Output, testing::Not(testing::HasSubstr("as it was tested")));
+  EXPECT_TRUE(fs::exists(Out / "repro/out/kernel.o"));
+}
+
 struct Repro {
   const char *Name, *Case, *Options, *Prints;
 };

@@ -124,15 +124,15 @@ void runLld(Compilation &R, const StageSpec &S) {
   if (!R.code().starts_with(llvm::ELF::ElfMagic))
     return;
   TempDir Scratch;
-  writeFile(Scratch / "kernel.o", R.code());
-  Command C{{findLld(R.Llvm).string(), "-shared", "--no-undefined", "--threads=1", "kernel.o", "-o",
-             "linked"},
-            {},
-            "",
-            Scratch.path()};
-  llvm::append_range(C.Arguments, R.arguments(S));
-  runHelper(R, "ld.lld", std::move(C));
-  R.replaceCode(S.Part, S.Output, readFile(Scratch / "linked"));
+  fs::path Input = Scratch / "in" / R.fileName(), Output = Scratch / S.Output;
+  writeFile(Input, R.code());
+  std::vector<std::string> Words{
+      findLld(R.Llvm), "-shared", "--no-undefined", "--threads=1", Input, "-o", Output};
+  llvm::append_range(Words, R.arguments(S));
+  runHelper(R, "ld.lld", {Words, {}, "", Scratch.path()});
+  R.replaceCode(S.Part, S.Output, readFile(Output));
+  // A reproducer compiles only from the last stage that has no command.
+  R.Trace.Artifacts.back().Command = std::move(Words);
 }
 
 } // namespace culprit::backend
