@@ -29,7 +29,8 @@ def check_launches(item: Any) -> None:
     if verdict in UNJUDGED:
         item.warn(UnjudgedLaunch(report))
     elif verdict != "match":
-        pytest.fail(f"culprit: {report or 'it has ended'}", pytrace=False)
+        # The exception that the launch raised would say the same again.
+        raise pytest.fail.Exception(f"culprit: {report or 'it has ended'}", pytrace=False) from None
 
 
 def run_and_check(item: Any) -> Generator[None, Any, Any]:

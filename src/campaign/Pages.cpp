@@ -55,7 +55,9 @@ Opening openingOf(const Index &I) {
     First.Next = {"start with the most frequent, in ", code(pathOf(Findings[0]).string()),
                   " of the campaign's folder"};
   else if (isBug(First.Result))
-    First.Next = withCode("run `culprit fuzz` in this folder again to examine the failures");
+    First.Next = withCode(
+        I.Merged ? "run each shard's `culprit fuzz` again to examine the failures, and merge again"
+                 : "run the same `culprit fuzz` again to examine the failures");
   else if (First.Result != Verdict::Match)
     First.Next =
         withCode("see what was not tested below, and what works here with `culprit doctor`");

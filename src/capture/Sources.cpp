@@ -36,7 +36,7 @@ fs::path findClang(const SourceOptions &Options) {
       return *Found;
   if (auto Found = findProgram("clang"))
     return *Found;
-  throw unsupportedError("no-clang", "no clang is installed; name one with --clang");
+  throw unsupportedError("no-clang", "no clang is installed");
 }
 
 /// Gives what the tool wrote to its standard output.

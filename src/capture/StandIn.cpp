@@ -86,11 +86,9 @@ bool wantsStandIn(const Options &O) {
     return false;
   if (auto Path = findProgram(O.Program.front());
       Path && readCudaProgram(*Path).LinksRuntimeStatically)
-    throw inputError("static-runtime",
-                     fmt::format("{} holds the CUDA runtime, so it cannot be simulated; link it "
-                                 "again with `nvcc -cudart shared`, or in CMake with "
-                                 "-DCMAKE_CUDA_RUNTIME_LIBRARY=Shared",
-                                 O.Program.front()));
+    throw inputError(
+        "static-runtime",
+        fmt::format("{} holds the CUDA runtime, so it cannot be simulated", O.Program.front()));
   return true;
 }
 

@@ -46,7 +46,7 @@ report::Document describe(const capture::Summary &S, const capture::Options &O) 
   report::Table Cases{{"case", "from", "buffers", "notes"}};
   for (const capture::SavedLaunch &L : S.Saved) {
     std::vector<std::string> Notes = L.Notes;
-    if (!L.HasImage)
+    if (!L.HasImage && L.SimulatedGpu.empty())
       Notes.emplace_back("no image");
     if (Cases.Rows.size() < MostRows ||
         (L.SimulatedGpu.empty() ? !L.HasOutputs : !L.Failure.empty()))

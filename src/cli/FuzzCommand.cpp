@@ -81,8 +81,9 @@ Exit fuzzMain(const Arguments &Args, Console &Out) {
   catchInterrupts();
   campaign::Result R = campaign::run(Opts, Out);
   double Seconds = std::max(std::chrono::duration<double>(R.Elapsed).count(), 1e-3);
-  Out.note(fmt::format("ran {} in {}, {}", plural(R.Kernels, "kernel"), formatDuration(R.Elapsed),
-                       campaign::formatRate(R.Kernels, Seconds)));
+  if (R.Kernels)
+    Out.note(fmt::format("ran {} in {}, {}", plural(R.Kernels, "kernel"), formatDuration(R.Elapsed),
+                         campaign::formatRate(R.Kernels, Seconds)));
   if (R.Stopped == Stop::DeviceHang)
     Out.warn("a launch hung the device, so the campaign stopped with that kernel saved; the same "
              "command goes on without it");

@@ -108,9 +108,12 @@ Json toJson(const KitOffer &Offer) {
 }
 
 report::Document summary(const report::Record &R, const KitOffer &Offer) {
-  report::Document D = report::summary(
-      R, {R.verdict(), {unrunCompiler(Offer)}, {whatWasChecked(R.Case)}, howToAskDevice(Offer)},
-      {});
+  report::Document D = report::summary(R,
+                                       {R.verdict(),
+                                        {"no fault was found, but " + unrunCompiler(Offer)},
+                                        {whatWasChecked(R.Case)},
+                                        howToAskDevice(Offer)},
+                                       {});
   addOffer(D, Offer);
   return D;
 }

@@ -76,7 +76,7 @@ TEST_F(Kit, IsOfferedWhereApplesCompilerCannotBeRun) {
   if (fs::exists("/System/Library/Frameworks/Metal.framework"))
     GTEST_SKIP() << "this machine has Metal";
   ProcessResult Ended = offerMetalKit("triage", Scratch.path());
-  EXPECT_THAT(Ended.Output, testing::StartsWith("match: Apple's compiler was not run"));
+  EXPECT_THAT(Ended.Output, testing::StartsWith("match: no fault was found, but Apple's compiler"));
   EXPECT_THAT(Ended.Output,
               testing::ContainsRegex("infer-address-spaces +2%.*inline-all-calls +94%"));
   for (const char *Name :

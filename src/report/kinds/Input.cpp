@@ -81,7 +81,7 @@ std::span<const KindInfo> inputKinds() {
        "merge shards of one `--shard` count, each once"},
       {"static-runtime",
        "the program holds its own copy of the CUDA runtime, so it cannot be simulated",
-       "link it with `-cudart shared`"},
+       "link it with `-cudart shared`, or in CMake with `-DCMAKE_CUDA_RUNTIME_LIBRARY=Shared`"},
       {"system", "the system refused an operation, as on a file",
        "check the path, its permissions and the free space"},
       {"too-large", "a file or a launch is larger than culprit's limit", "make it smaller"},
