@@ -66,11 +66,11 @@ def in_child(handler: Any, request: dict[str, Any], scratch: str) -> dict[str, A
             said = file.read()
         if code == 0:
             with open(answer, encoding="utf-8") as file:
-                result: dict[str, Any] = json.load(file)
+                reply: dict[str, Any] = json.load(file)
         else:
             ending = f"was ended by {signal.Signals(-code).name}" if code < 0 else "failed"
-            result = {"error": f"Triton {ending}: {said[:400].strip()}"}
-        return result | triton_crashes.explain(said) if "error" in result else result
+            reply = {"error": f"Triton {ending}: {said[:400].strip()}"}
+        return reply | triton_crashes.explain(said) if "error" in reply else reply
 
 
 def main(scratch: str) -> None:
