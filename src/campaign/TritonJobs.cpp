@@ -77,7 +77,8 @@ std::string generatorCommand(const TritonRelease &Triton) {
 
 void markSourcesAsOwn(const fs::path &Finding) {
   for (const char *Case : {OriginalFolder, triton::ReducedFolder})
-    if (std::error_code Missing; fs::exists(Finding / Case / triton::SourceFile, Missing))
+    // The campaign's folder may be somebody else's, with sources of theirs left in it.
+    if (ownershipOf(Finding / Case / triton::SourceFile) == Ownership::Ours)
       capture::markAsOwn(Finding / Case);
 }
 
